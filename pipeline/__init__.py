@@ -1,0 +1,1 @@
+"""Categorize a large pile of short texts from a few well-chosen labels."""

@@ -1,0 +1,1 @@
+"""Arrays in, named results out. Nothing here reads or writes files."""

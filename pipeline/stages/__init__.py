@@ -1,0 +1,1 @@
+"""Steps that read a project, compute, and write the result back."""

@@ -1,0 +1,1 @@
+"""LMDB storage: people's work in one environment, everything rebuildable in another."""
