@@ -103,10 +103,7 @@ def _number_nodes(leaves: dict[int, np.ndarray], parents: list[int], row_count: 
 
 def _scatter(block: Rows) -> float:
     """The most that splitting could add to I2: the sum of the rows' cosine distances to their centroid."""
-    if isinstance(block, np.ndarray):
-        total = np.ones(len(block), dtype=np.float32) @ block
-    else:
-        total = np.bincount(block.indices, block.data)
+    total = block.sum(axis=0) if isinstance(block, np.ndarray) else np.bincount(block.indices, block.data)
     return block.shape[0] - float(np.linalg.norm(total))
 
 
@@ -127,7 +124,7 @@ def _split(block: Rows, rng: np.random.Generator) -> np.ndarray | None:
 
 def _principal_halves(block: Rows, transposed: Rows, rng: np.random.Generator) -> np.ndarray:
     """Equal halves along the leading principal direction. Random starts peel tiny clusters off sparse text."""
-    scores = rng.standard_normal(block.shape[0], dtype=np.float32)
+    scores = np.asarray(rng.standard_normal(block.shape[0], dtype=np.float32))
     for _ in range(POWER_STEPS):
         scores = block @ _unit(transposed @ (scores - scores.sum() / len(scores)))
     side = np.zeros(len(scores), dtype=bool)

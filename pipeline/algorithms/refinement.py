@@ -54,17 +54,19 @@ def _best_moves(block: Rows, own: np.ndarray, sums: Rows, sizes: np.ndarray) -> 
     if isinstance(block, np.ndarray):
         rivals = _dense_rivals(block, own, sums, lengths)
     else:
-        sums = sums.tocsc()
+        sums = sparse.csc_array(sums)
         rivals = _sparse_rivals(block, own, sums.T, lengths)
-    gain = _growth(lengths[rivals], paired_dots(block, sums, rivals))
-    gain += _growth(lengths[own], -paired_dots(block, sums, np.maximum(own, 0)))
-    unplaced = own == UNPLACED
-    leaving = (gain > MIN_GAIN) & (rivals != own) & ~unplaced
+    moving = own == UNPLACED
+    placed = np.flatnonzero(~moving & (rivals != own))
+    block, sources, targets = block[placed], own[placed], rivals[placed]
+    gain = _growth(lengths[targets], paired_dots(block, sums, targets))
+    loss = -_growth(lengths[sources], -paired_dots(block, sums, sources))
+    leavers = placed[gain > loss + MIN_GAIN]
+    moving[leavers] = True
     # Where every member of a cluster wants to leave, the first one stays.
-    clusters, first, leavers = np.unique(own[leaving], return_index=True, return_counts=True)
-    leaving[np.flatnonzero(leaving)[first[leavers == sizes[clusters]]]] = False
-    movers = np.flatnonzero(leaving | unplaced)
-    return movers, rivals[movers]
+    clusters, first, leaver_counts = np.unique(own[leavers], return_index=True, return_counts=True)
+    moving[leavers[first[leaver_counts == sizes[clusters]]]] = False
+    return np.flatnonzero(moving), rivals[moving]
 
 
 def _growth(lengths: np.ndarray, dots: np.ndarray) -> np.ndarray:

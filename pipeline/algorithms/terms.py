@@ -11,11 +11,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
+from pipeline.algorithms.arrow_arrays import from_integers, from_strings, take, to_integers
 from pipeline.algorithms.stop_words import STOP_WORDS
 from pipeline.algorithms.vectors import drop_unused_columns
 
 BETWEEN_WORDS = r"[^\pL\pM\pN]+"
 CHARACTER_GRAM_LENGTHS = (2, 3, 4)
+SPACE = from_strings([" "])[0]
+MISSING = from_integers(np.array([-1], dtype=np.int32))[0]
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class TermCounts:
     def take(self, rows: np.ndarray | Sequence[int] | slice) -> "TermCounts":
         """These rows, without the terms that none of them uses."""
         matrix, used = drop_unused_columns(self.matrix[rows])
-        return TermCounts(self.terms.take(used), matrix)
+        return TermCounts(take(self.terms, used), matrix)
 
     def aligned(self, vocabulary: pa.Array) -> sparse.csr_array:
         """The counts with one column per term of the vocabulary. Other terms are dropped."""
@@ -59,24 +62,24 @@ def count_words(texts: Sequence[str] | pa.Array, stop_words: bool = False, stem:
     """
     if isinstance(texts, pa.ChunkedArray):
         texts = texts.combine_chunks()
-    strings = texts.cast(pa.string()) if isinstance(texts, pa.Array) else pa.array(texts, pa.string())
+    strings = texts.cast(pa.string()) if isinstance(texts, pa.Array) else from_strings(texts)
     words, word_ids, rows = _find_words(strings, stop_words, stem)
     follows = np.flatnonzero(rows[1:] == rows[:-1])
-    pairs, pair_ids = _distinct(pa.array(word_ids[follows].astype(np.int64) * len(words) + word_ids[follows + 1]))
-    first, second = np.divmod(pairs.to_numpy(), max(len(words), 1))
-    terms = pa.concat_arrays([words, pc.binary_join_element_wise(words.take(first), words.take(second), " ")])
+    pairs, pair_ids = _distinct(from_integers(word_ids[follows].astype(np.int64) * len(words) + word_ids[follows + 1]))
+    first, second = np.divmod(to_integers(pairs), max(len(words), 1))
+    terms = pa.concat_arrays([words, pc.binary_join_element_wise(take(words, first), take(words, second), SPACE)])
     columns = np.concatenate([word_ids, pair_ids + len(words)])
     return TermCounts(terms, _tally(np.concatenate([rows, rows[follows]]), columns, (len(strings), len(terms))))
 
 
 def count_characters(words: TermCounts) -> TermCounts:
     """Character 2-4-grams within the single words of `words`, each padded with a space on both sides."""
-    single = np.flatnonzero(pc.find_substring(words.terms, " ").to_numpy() < 0)
-    padded = [f" {word} " for word in words.terms.take(single).to_pylist()]
+    single = np.flatnonzero(to_integers(pc.find_substring(words.terms, " ")) < 0)
+    padded = [f" {word} " for word in take(words.terms, single).to_pylist()]
     grams = [word[i : i + n] for word in padded for n in CHARACTER_GRAM_LENGTHS for i in range(len(word) - n + 1)]
     lengths = np.array([len(word) for word in padded], dtype=np.int32)
     grams_per_word = sum(np.maximum(lengths - n + 1, 0) for n in CHARACTER_GRAM_LENGTHS)
-    terms, columns = _distinct(pa.array(grams, pa.string()))
+    terms, columns = _distinct(from_strings(grams))
     grams_of_words = _tally(np.repeat(single, grams_per_word), columns, (len(words.terms), len(terms)))
     return TermCounts(terms, words.matrix @ grams_of_words)
 
@@ -87,17 +90,17 @@ def _find_words(texts: pa.Array, stop_words: bool, stem: bool) -> tuple[pa.Array
     chunked = pc.ascii_split_whitespace(texts)
     chunks, chunk_ids = _distinct(chunked.flatten())
     pieces = _split_chunks(chunks)
-    spellings, chunk_of_piece = pieces.flatten(), pc.list_parent_indices(pieces).to_numpy()
-    unwanted = pa.array(["", *(STOP_WORDS if stop_words else ())], pa.string())
+    spellings, chunk_of_piece = pieces.flatten(), to_integers(pc.list_parent_indices(pieces))
+    unwanted = from_strings(["", *(STOP_WORDS if stop_words else ())])
     kept = np.flatnonzero(_positions(spellings, unwanted) < 0)
-    words, word_of_piece = _distinct(spellings.take(kept))
+    words, word_of_piece = _distinct(take(spellings, kept))
     if stem:
         words, stem_of_word = _distinct(_stems(words))
         word_of_piece = stem_of_word[word_of_piece]
     pieces_per_chunk = np.bincount(chunk_of_piece[kept], minlength=len(chunks)).astype(np.int32)
     first_piece = np.cumsum(pieces_per_chunk, dtype=np.int32) - pieces_per_chunk
     widths = pieces_per_chunk[chunk_ids]
-    rows = np.repeat(pc.list_parent_indices(chunked).to_numpy().astype(np.int32), widths)
+    rows = np.repeat(to_integers(pc.list_parent_indices(chunked)).astype(np.int32), widths)
     return words, word_of_piece[_ranges(first_piece[chunk_ids], widths)], rows
 
 
@@ -110,7 +113,7 @@ def _split_chunks(chunks: pa.Array) -> pa.ListArray:
 def _stems(words: pa.Array) -> pa.Array:
     import snowballstemmer  # Loads some thirty languages, so only on request.
 
-    return pa.array(snowballstemmer.stemmer("english").stemWords(words.to_pylist()), pa.string())
+    return from_strings(snowballstemmer.stemmer("english").stemWords(words.to_pylist()))
 
 
 def _ranges(starts: np.ndarray, widths: np.ndarray) -> np.ndarray:
@@ -122,12 +125,12 @@ def _ranges(starts: np.ndarray, widths: np.ndarray) -> np.ndarray:
 def _distinct(values: pa.Array) -> tuple[pa.Array, np.ndarray]:
     """The distinct values, and each value's position among them."""
     encoded = values.dictionary_encode()
-    return encoded.dictionary, encoded.indices.to_numpy()
+    return encoded.dictionary, to_integers(encoded.indices)
 
 
 def _positions(terms: pa.Array, vocabulary: pa.Array) -> np.ndarray:
     """Each term's position in the vocabulary, or -1."""
-    return pc.index_in(terms, value_set=vocabulary).fill_null(-1).to_numpy()
+    return to_integers(pc.index_in(terms, value_set=vocabulary).fill_null(MISSING))
 
 
 def _tally(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
+from pipeline.algorithms.arrow_arrays import take
 from pipeline.algorithms.terms import TermCounts
 from pipeline.algorithms.vectors import unit_rows
 
@@ -22,7 +23,7 @@ class Tfidf:
         """Keeps the terms that occur in at least `min_queries` rows."""
         queries = _queries_per_term(counts)
         kept = np.flatnonzero(queries >= min_queries)
-        return cls(counts.terms.take(kept), _idf(queries[kept], counts.matrix.shape[0]))
+        return cls(take(counts.terms, kept), _idf(queries[kept], counts.matrix.shape[0]))
 
     def transform(self, counts: TermCounts) -> sparse.csr_array:
         """Unknown terms are dropped, so a text made only of them is a zero row."""

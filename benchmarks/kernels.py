@@ -1,0 +1,72 @@
+"""The tf-idf and clustering kernels, each timed beside its usual tool in the same run.
+
+Every function returns seconds on the wall clock. `i2` is I2/n, the mean cosine of a row to its own centroid.
+"""
+
+import sys
+import time
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import faiss
+import numpy as np
+from sklearn.cluster import BisectingKMeans
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from pipeline.algorithms.bisecting import bisecting_kmeans
+from pipeline.algorithms.prototypes import centrality
+from pipeline.algorithms.terms import count_words
+from pipeline.algorithms.tfidf import tfidf
+from pipeline.algorithms.vectors import Rows, unit_rows
+
+Result = TypeVar("Result")
+
+
+def time_tfidf(texts: Sequence[str]) -> dict[str, float]:
+    """Word 1-2-gram tf-idf against TfidfVectorizer. Both sides get a list of lower-case texts."""
+    seconds, _ = _timed(lambda: tfidf(count_words(texts)))
+    peer_seconds, _ = _timed(lambda: TfidfVectorizer(ngram_range=(1, 2), lowercase=False).fit_transform(texts))
+    return {"seconds": seconds, "peer_seconds": peer_seconds}
+
+
+def time_sparse_bisecting(texts: Sequence[str], cluster_count: int = 1000) -> dict[str, float]:
+    """Against scikit-learn's BisectingKMeans, on the same word tf-idf matrix."""
+    return _compare(tfidf(count_words(texts)), cluster_count, _scikit_learn_bisecting)
+
+
+def time_dense_bisecting(vectors: np.ndarray, cluster_count: int = 1000) -> dict[str, float]:
+    """With refinement, against faiss's spherical k-means at its default settings."""
+    return _compare(unit_rows(vectors), cluster_count, _faiss_spherical)
+
+
+def _compare(rows: Rows, cluster_count: int, peer: Callable[[Rows, int], np.ndarray]) -> dict[str, float]:
+    seconds, assignment = _timed(lambda: bisecting_kmeans(rows, cluster_count).assignment)
+    peer_seconds, peer_assignment = _timed(lambda: peer(rows, cluster_count))
+    return {
+        "seconds": seconds,
+        "peer_seconds": peer_seconds,
+        "i2": float(centrality(rows, assignment).mean()),
+        "peer_i2": float(centrality(rows, peer_assignment).mean()),
+    }
+
+
+def _scikit_learn_bisecting(rows: Rows, cluster_count: int) -> np.ndarray:
+    # It walks its tree by recursion, and on sparse text the tree is about as deep as it has leaves.
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(limit + 2 * cluster_count)
+    try:
+        return BisectingKMeans(cluster_count, random_state=0).fit(rows).labels_
+    finally:
+        sys.setrecursionlimit(limit)
+
+
+def _faiss_spherical(rows: Rows, cluster_count: int) -> np.ndarray:
+    kmeans = faiss.Kmeans(rows.shape[1], cluster_count, spherical=True, seed=0)
+    kmeans.train(rows)
+    return kmeans.assign(rows)[1]
+
+
+def _timed(work: Callable[[], Result]) -> tuple[float, Result]:
+    start = time.perf_counter()
+    result = work()
+    return time.perf_counter() - start, result
