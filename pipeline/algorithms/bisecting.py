@@ -11,7 +11,7 @@ from pipeline.algorithms.vectors import Rows, as_rows, drop_unused_columns, squa
 # A large input is bisected and first refined on a sample; the other rows join during the first full pass.
 MIN_SAMPLE = 40_000
 SAMPLE_PER_CLUSTER = 64
-SAMPLE_PASSES = 6
+SAMPLE_PASSES = 4
 
 DENSE_ROWS_PER_SPLIT = 1000
 POWER_STEPS = 4

@@ -9,10 +9,9 @@ from pipeline.algorithms.prototypes import cluster_sums
 from pipeline.algorithms.vectors import Rows, paired_dots, squared_lengths
 
 SAMPLED_ROWS = 2000
-# A cluster earns the first word for which it reaches either figure: (lift, cohesion). Lift suits a varied pool,
-# where cosines are small; cohesion suits a pool of few topics, where many random pairs are alike and lift cannot grow.
-TIGHTNESS = {"tight": (5.0, 0.5), "moderate": (2.5, 0.3), "loose": (0.5, 0.1)}
-LIKE_RANDOM = "like a random group"
+# The least score for each word, set on web queries and Banking77. k-means on pure noise scores about 0.1.
+TIGHTNESS = {"tight": 0.9, "moderate": 0.65, "loose": 0.2}
+LIKE_RANDOM = "close to random"
 SINGLE = "a single query"
 
 
@@ -27,8 +26,7 @@ class ClusterQuality:
     esdev: np.ndarray
     i2: np.ndarray  # Length of the members' sum. These add up to the criterion.
     random_isim: np.ndarray  # The ISim expected of a random group of this size.
-    cohesion: np.ndarray  # Where ISim lies from that (0) to identical members (1).
-    lift: np.ndarray  # By how many standard deviations a pair of members is more alike than a random pair.
+    tightness_score: np.ndarray  # Zero for a random group of any size; about one and above for a single topic.
     tightness: list[str]
 
 
@@ -68,10 +66,13 @@ def cluster_quality(rows: Rows, assignment: np.ndarray, cluster_count: int) -> C
     own_pair = _ratio(np.bincount(assignment, to_own - to_self, cluster_count), size * (size - 1))
     excess = np.where(size > 1, own_pair - random_pair, 0)
     random_isim = _ratio(_ratio(to_self.sum(), count) + (size - 1) * random_pair, size)
-    cohesion, lift = _ratio(excess, 1 - random_pair), _ratio(excess, _pair_deviation(rows))
-    words = [_tightness(*figures) for figures in zip(size, lift, cohesion, strict=True)]
+    # Nearly any cluster beats chance, so the score is the size of the excess, not its significance. It is the geometric
+    # mean of two scales, since each fails alone: the spread of random pairs is tiny for sparse rows, and the distance
+    # from a random pair to identical rows is out of their reach.
+    score = _ratio(excess, np.sqrt(_pair_deviation(rows) * max(1 - float(random_pair), 0)))
+    words = [_tightness(*figures) for figures in zip(size, score, strict=True)]
     i2 = np.sqrt(squared_lengths(sums))
-    return ClusterQuality(size, isim, isdev, esim, esdev, i2, random_isim, cohesion, lift, words)
+    return ClusterQuality(size, isim, isdev, esim, esdev, i2, random_isim, score, words)
 
 
 def label_mix(assignment: np.ndarray, labels: Rows, cluster_count: int) -> LabelMix:
@@ -92,11 +93,10 @@ def label_mix(assignment: np.ndarray, labels: Rows, cluster_count: int) -> Label
     return LabelMix(labelled, np.count_nonzero(carriers[:, :-1], axis=1), shares.max(axis=1), entropy)
 
 
-def _tightness(size: int, lift: float, cohesion: float) -> str:
+def _tightness(size: int, score: float) -> str:
     if size == 1:
         return SINGLE
-    earned = (word for word, bars in TIGHTNESS.items() if lift >= bars[0] or cohesion >= bars[1])
-    return next(earned, LIKE_RANDOM)
+    return next((word for word, least in TIGHTNESS.items() if score >= least), LIKE_RANDOM)
 
 
 def _pair_deviation(rows: Rows) -> float:

@@ -14,7 +14,7 @@ from pipeline.algorithms.vectors import CHUNK_ROWS, Rows, paired_dots, reduce_ro
 UNPLACED = -1
 MIN_GAIN = 1e-5  # Above float32 rounding, so that ties do not move back and forth.
 SETTLED_SHARE = 0.001  # A pass that moves at most this share of the rows is the last.
-MIN_TERM_SHARE = 0.02  # A sparse term nominates only the clusters that hold this share of its squared weight.
+MIN_TERM_SHARE = 0.05  # A sparse term nominates only the clusters that hold this share of its squared weight.
 
 
 def refine(rows: Rows, assignment: np.ndarray, members: np.ndarray, passes: int) -> None:

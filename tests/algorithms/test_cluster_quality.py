@@ -32,15 +32,15 @@ def test_statistics_match_brute_force(form):
 
 def test_words_tell_tight_from_loose_from_random():
     assignment = np.repeat(np.arange(5), [30, 30, 30, 900, 1])
-    strength = np.array([15, 7.5, 4, 0, 0])[assignment, None]
+    strength = np.array([15, 5.7, 3.6, 0, 0])[assignment, None]
     rows = unit_rows(strength * np.eye(5, 100)[assignment] + np.random.default_rng(0).normal(size=(991, 100)))
     words = cluster_quality(rows, assignment, 5).tightness
-    assert words == ["tight", "moderate", "loose", "like a random group", "a single query"]
+    assert words == ["tight", "moderate", "loose", "close to random", "a single query"]
 
 
 def test_one_cluster_of_equal_rows_has_finite_statistics():
     quality = cluster_quality(unit_rows(np.ones((4, 3))), np.zeros(4, dtype=int), 1)
-    assert [quality.isim[0], quality.esim[0], quality.lift[0]] == pytest.approx([1, 0, 0], abs=1e-5)
+    assert [quality.isim[0], quality.esim[0], quality.tightness_score[0]] == pytest.approx([1, 0, 0], abs=1e-5)
 
 
 def test_single_labels_give_the_classic_purity_and_entropy():
