@@ -66,3 +66,4 @@ class Reading:
 
     name: str = ""
     notes: list[str] = field(default_factory=list)
+    unit: str = "line"  # what positions count: lines, or rows where the file has no lines
