@@ -28,6 +28,8 @@ def whole_file(path: Path) -> Iterator[Path]:
             os.fsync(written.fileno())
         temporary.replace(target)
     except OSError as error:
+        if error.filename is not None and str(error.filename) != str(temporary):
+            raise  # about some other file that the block used
         raise UserError(
             f"Cannot write {path}: {error.strerror or error}. Fix that, or choose another output."
         ) from error

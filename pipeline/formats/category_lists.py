@@ -14,6 +14,7 @@ from pipeline.formats.names import TEXT_NAMES, column_key, family, is_label_name
 from pipeline.formats.notes import Tally, error_at
 from pipeline.formats.records import Reading, ReadOptions
 from pipeline.formats.table import Row, Table, as_text, cell, cell_text, filled, is_number, valid_unicode
+from pipeline.formats.tidy import check_column_count
 from pipeline.normalise import LEVEL_SEPARATOR, category_key, category_name, collapse, query_key
 
 CATEGORY_HEADINGS = ("name",)
@@ -41,7 +42,7 @@ def _listed_names(table: Table, options: ReadOptions, reading: Reading) -> Itera
     if table.header is None and any(isinstance(cell(row, 1), list | dict) for row in table.sample):
         return ((line, name) for line, row in table.rows() for name in _paths({as_text(row[0]): cell(row, 1)}))
     columns = _name_columns(table, options, reading)
-    if table.header and len(table.header) > 1:
+    if table.header:
         reading.notes.append(f"Took the categories from column {describe(table, columns)}.")
     if _are_levels(table, columns):
         return _level_names(table, columns)
@@ -51,6 +52,10 @@ def _listed_names(table: Table, options: ReadOptions, reading: Reading) -> Itera
 def _name_columns(table: Table, options: ReadOptions, reading: Reading) -> list[int]:
     if options.label_columns:
         return [named_column(table, name, "--label-column", reading) for name in options.label_columns]
+    check_column_count(len(table.names), reading)
+    headed = [column for column, name in enumerate(table.names) if is_label_name(name)]
+    if headed and not any(map(table.examples, headed)):
+        return headed
     used = [column for column in range(len(table.names)) if table.examples(column)]
     wordy = [column for column in used if not all(map(is_number, table.examples(column)))] or used
     named = [column for column in wordy if is_label_name(table.names[column])]
@@ -94,6 +99,7 @@ def _paths(tree: Any) -> Iterator[str]:
 
 def keywords_in(table: Table, known: CategoryNames, reading: Reading) -> dict[str, list[str]]:
     rows = [(line, _split_at_colon(row, known)) for line, row in table.rows() if filled(row)]
+    check_column_count(max(len(row) for _, row in rows), reading)
     category, others = _keyword_columns(table, [row for _, row in rows], known)
     # A comma is part of a keyword in a file that has another separator.
     uses_commas = not any(re.search(r"[;|]", cell_text(row, column)) for _, row in rows for column in others)

@@ -40,7 +40,7 @@ def text_column(table: Table, options: ReadOptions, hints: Hints, reading: Readi
             f"Cannot tell which column of {reading.name} holds the texts: "
             f"{describe(table, (candidates or range(len(table.names)))[:12])}. Choose one with --text-column."
         )
-    if table.header or candidates[0] > 0:
+    if table.header or len(table.names) > 1 and (candidates[0] > 0 or not hints.categories):
         reading.notes.append(f"Took the texts from column {describe(table, candidates)}.")
     return candidates[0]
 

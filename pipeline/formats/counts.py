@@ -10,14 +10,17 @@ from pipeline.formats.records import Reading
 # A count is whole, so a mark before three digits is a thousands separator in any country.
 _GROUPED = re.compile(r"([1-9]\d{0,2}([,.'’\s])(?:\d{2,3}\2)*\d{3}|\d+)(?:[.,]0{1,2})?")
 _SCIENTIFIC = re.compile(r"\d(\.\d+)?[eE]\+?\d\d?")
+_MISSING = ("", "na", "n/a", "#n/a", "nan", "null")
 _NOTHING = ("--", "-", "–", "—")
 
 
 def parse_count(text: str) -> int | None:
     """None for what is no count. An empty cell counts once, like a row of a file without counts."""
     text = text.strip()
-    if not text or text in _NOTHING:
-        return 0 if text else 1
+    if text.lower() in _MISSING:
+        return 1
+    if text in _NOTHING:
+        return 0
     if len(text) > 30:
         return None
     if match := _GROUPED.fullmatch(text):

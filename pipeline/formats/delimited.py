@@ -27,8 +27,8 @@ def delimited_table(text: TextFile, extension: str, hints: Hints) -> Table:
         return _one_column(text, is_csv, hints)
     position = find_header(_head(text, separator), hints, usual=is_csv or separator != "\t")
     # The KDD layout has no quoting, and many of its queries start with a quote.
-    quoting = separator != "\t" or (is_csv or position is not None) and _is_well_quoted(text, separator)
-    if not quoting:
+    may_quote = is_csv or position is not None or _quotes_later_cells(text, hints)
+    if separator == "\t" and not (may_quote and _is_well_quoted(text, separator)):
         return below_header(_split_blocks(text, separator), position, text.reading)
     return below_header(_csv_blocks(text, separator), position, text.reading, check_width=True)
 
@@ -36,6 +36,8 @@ def delimited_table(text: TextFile, extension: str, hints: Hints) -> Table:
 def _one_column(text: TextFile, is_csv: bool, hints: Hints) -> Table:
     head = _head(text, "\t")
     position = named_header(head, hints) if is_csv or hints.columns else None
+    if is_csv and position is None and text.head:
+        text.reading.notes.append("Found no header, so the first line is read as data.")
     if not is_csv or not _is_well_quoted(text, ","):
         return below_header(_split_blocks(text, None), position, text.reading)
     # With one column, a comma outside quotes is part of the text.
@@ -45,36 +47,34 @@ def _one_column(text: TextFile, is_csv: bool, hints: Hints) -> Table:
 
 def _separator(text: TextFile, extension: str, hints: Hints) -> str | None:
     lines = [line.strip() for line in text.head if line.strip()]
+    tabbed = [line.partition("\t")[2] for line in lines if "\t" in line]
+    if extension != ".csv" and hints.categories and tabbed:
+        return "\t"
     present = [separator for separator in _SEPARATORS if any(separator in line for line in text.head)]
     for separator in present:
         rows = _head(text, separator)
         position = named_header(rows, hints)
         if position is not None and len(rows[position]) > 1:
-            fits = _evenness(rows[position:]) > 0.5 or sum(map(hints.is_name, filled(rows[position]))) > 1
-            if fits or extension == ".csv":
+            split = [len(row) > 1 for row in rows[position:] if filled(row)]
+            if extension == ".csv" or extension == ".tsv" and separator == "\t" or 2 * sum(split) > len(split):
                 return separator
-    tabbed = [line.partition("\t")[2] for line in lines if "\t" in line]
     if 2 * len(tabbed) > len(lines) or any(LEVEL_SEPARATOR in rest for rest in tabbed):
         return "\t"
-    if extension != ".csv" and (extension in (".tsv", ".tab") or hints.categories and tabbed):
-        return "\t"
-    if extension == ".csv" or hints.categories:
-        return _likeliest(text, present, hints) or (None if extension == ".csv" else "\t")
-    return None
+    likeliest = _likeliest(text, present, hints, is_csv=extension == ".csv")
+    return likeliest or ("\t" if extension in (".tsv", ".tab") or hints.categories and extension != ".csv" else None)
 
 
-def _likeliest(text: TextFile, present: list[str], hints: Hints) -> str | None:
-    """With no header to go by: the separator that sets categories apart, or else gives even rows."""
-    if named_header([[line.strip().strip('"')] for line in text.head[:1]], hints) is not None and any(
-        len(row) == 1 for separator in present for row in _head(text, separator)[1:]
-    ):
+def _likeliest(text: TextFile, present: list[str], hints: Hints, is_csv: bool) -> str | None:
+    """With no header to go by: the separator that sets categories apart, or else gives a CSV file even rows."""
+    first_line = filled([line.strip().strip('"') for line in text.head[:1]])
+    if first_line and hints.is_name(first_line[0]):
         return None
     scores = {}
     for separator in present:
         rows = _head(text, separator)
         known = hints.categories.is_known if hints.categories else lambda _: False
         categories = sum(any(map(known, row[:20])) for row in rows if len(row) > 1)
-        if categories or _evenness(rows) > 0.7:
+        if categories or is_csv and _evenness(rows) > 0.7:
             scores[separator] = (categories, _evenness(rows))
     return max(scores, key=scores.__getitem__, default=None)
 
@@ -94,13 +94,22 @@ def _head(text: TextFile, separator: str) -> list[Row]:
     return rows
 
 
+def _quotes_later_cells(text: TextFile, hints: Hints) -> bool:
+    """Quotes around a query may be the searcher's own. Around a category, they are a spreadsheet's."""
+    later = (value for line in text.head for value in line.rstrip("\r\n").split("\t")[1:20])
+    return any(
+        value.startswith('"') and value.endswith('"') and not (hints.categories and hints.categories.is_exact(value))
+        for value in later
+    )
+
+
 def _is_well_quoted(text: TextFile, separator: str) -> bool:
     """Whether quotes follow CSV's rules throughout. If not, they are part of the texts."""
     if not any('"' in chunk for chunk in text.chunks()):
         return True
     rows = csv.reader(chain.from_iterable(text.line_blocks(report=False)), delimiter=separator, strict=True)
     try:
-        return separator != "\t" and all(True for _ in rows) or not any(map(_swallowed_rows, rows))
+        return not any(separator == "\t" and _swallowed_rows(row) for row in rows)
     except csv.Error:
         return False
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pipeline.formats.category_names import CategoryNames
-from pipeline.formats.names import COUNT_NAMES, column_key, is_recognised
+from pipeline.formats.names import COUNT_NAMES, column_key, is_label_name, is_recognised
 from pipeline.formats.table import Row, cell_text, filled, is_number
 from pipeline.normalise import LEVEL_SEPARATOR
 
@@ -19,10 +19,11 @@ class Hints:
 
     columns: tuple[str, ...] = ()  # names to expect in the header
     categories: CategoryNames | None = None  # given where the file should hold categories beside its texts
+    lists_categories: bool = False  # then `question` and `search` are categories, not headings
 
     def is_name(self, text: str) -> bool:
         named = (column_key(name) for name in self.columns if not name.isdigit())
-        return is_recognised(text) or column_key(text) in named
+        return (is_label_name if self.lists_categories else is_recognised)(text) or column_key(text) in named
 
     def names_text(self, row: Row) -> bool:
         """Whether a header has more than counts to recognise it by."""

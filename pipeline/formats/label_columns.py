@@ -9,6 +9,7 @@ from pipeline.formats.category_names import CategoryNames
 from pipeline.formats.columns import describe, named_column
 from pipeline.formats.records import Reading, ReadOptions
 from pipeline.formats.table import Row, Table, cell, cell_text
+from pipeline.formats.tidy import check_column_count
 from pipeline.normalise import LEVEL_SEPARATOR, category_key
 
 
@@ -22,18 +23,22 @@ def label_columns(
     table: Table, rows: list[Row], taken: set[int | None], known: CategoryNames, options: ReadOptions, reading: Reading
 ) -> LabelColumns:
     """`taken` holds the columns that serve another purpose."""
-    free = [column for column in range(max([len(table.names), *map(len, rows)])) if column not in taken]
+    width = max([len(table.names), *map(len, rows)])
+    check_column_count(width, reading)
+    free = [column for column in range(width) if column not in taken]
     if options.label_columns:
         columns = [named_column(table, name, "--label-column", reading) for name in options.label_columns]
-        return LabelColumns(columns, _are_levels(rows, columns, known))
+        return LabelColumns(columns, _are_levels(table, rows, columns, known))
+    if width == 1:
+        raise UserError(f"{reading.name} has texts but no categories. Put a tab before each, or import it as queries.")
     if table.header is None:
-        first_text = min(column for column in taken if column is not None)
-        return LabelColumns([at for at in free if at > first_text or _share_known(rows, at, known) > 0.5])
+        text = min(column for column in taken if column is not None)
+        return LabelColumns([at for at in free if at > text or _share_known(rows, at, known) > 0.5])
     headings = dict(enumerate(table.header))
     if names.ANSWERED_BY in table.header:
         return LabelColumns([at for at in free if is_own_column(headings.get(at, ""))])
     named = [column for column in free if names.is_label_name(headings.get(column, ""))]
-    found = LabelColumns(named, True) if _are_levels(rows, named, known) else None
+    found = LabelColumns(named, True) if _are_levels(table, rows, named, known) else None
     found = found or LabelColumns(_choose(table, rows, free, named, known, reading))
     reading.notes.append(f"Took the categories from column {describe(table, found.columns)}.")
     return found
@@ -54,7 +59,7 @@ def _choose(
     if len({families[column] for column in choices}) != 1:
         raise UserError(
             f"Cannot tell which column of {reading.name} holds the categories: "
-            f"{describe(table, (choices or free)[:12]) or 'it has only texts'}. "
+            f"{describe(table, (choices or free)[:12]) or 'none is left'}. "
             "Name it with --label-column, or import the file as queries."
         )
     return [column for column in free if families[column] == families[choices[0]]]
@@ -84,7 +89,7 @@ def _without_other_depths(rows: list[Row], columns: list[int], known: CategoryNa
         pairs = {(cell_text(row, upper), cell_text(row, lower)) for row in rows}
         keys = {(category_key(above), category_key(below)) for above, below in pairs}
         deeper = [below for above, below in keys if above != below]
-        if deeper and upper in kept and lower in kept and all(is_ancestor(above, below) for above, below in keys):
+        if upper in kept and lower in kept and all(is_ancestor(above, below) for above, below in keys):
             kept.remove(upper if any(map(known.is_exact, deeper)) else lower)
     return kept
 
@@ -101,8 +106,13 @@ def joined_levels(row: Row, columns: list[int]) -> str:
     return name.removeprefix(LEVEL_SEPARATOR)
 
 
-def _are_levels(rows: list[Row], columns: list[int], known: CategoryNames) -> bool:
-    deep = [row for row in rows if len(columns) > 1 and cell_text(row, columns[1])][:200]
-    return 2 * sum(
-        not known.is_known(cell_text(row, columns[1])) and known.is_exact(joined_levels(row, columns)) for row in deep
-    ) > len(deep)
+def _are_levels(table: Table, rows: list[Row], columns: list[int], known: CategoryNames) -> bool:
+    """Whether the second column needs the first: it holds bare child names, or is empty for a top-level answer."""
+    if len(columns) < 2:
+        return False
+    upper, lower = columns[:2]
+    deep = [row for row in rows if cell_text(row, lower)]
+    has_gaps = len(deep) < sum(bool(cell_text(row, upper)) for row in rows)
+    refines = has_gaps and len({names.family(name) for at, name in enumerate(table.names) if at in (upper, lower)}) > 1
+    fitting = [row for row in deep[:200] if refines or not known.is_known(cell_text(row, lower))]
+    return 2 * sum(known.is_exact(joined_levels(row, columns)) for row in fitting) > len(deep[:200])

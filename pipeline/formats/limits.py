@@ -12,7 +12,7 @@ MAX_SHEET_CELLS = 20_000_000
 MAX_SHEET_ROWS = 1_048_576  # Excel's own limit, header included
 
 # Real logs pack 3 to 20 times. Any file may unpack to the allowance, however well it packs.
-UNPACKED_ALLOWANCE = 250_000_000
+UNPACKED_ALLOWANCE = 100_000_000
 MAX_PACKING_RATIO = 100
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import IO, Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from pipeline.errors import UserError
@@ -14,9 +15,6 @@ from pipeline.formats.records import Reading
 from pipeline.formats.sources import check_unpacked_size, size_of
 from pipeline.formats.table import BLOCK_ROWS, Block, Table
 from pipeline.formats.tidy import check_column_count
-
-_TRIAL_ROWS = 64
-_BLOCK_BYTES = 1 << 24
 
 
 def parquet_table(stream: IO[bytes], reading: Reading) -> Table:
@@ -29,21 +27,31 @@ def parquet_table(stream: IO[bytes], reading: Reading) -> Table:
     schema = file.schema_arrow
     check_column_count(len(schema), reading)
     types = [kind.value_type if pa.types.is_dictionary(kind) else kind for kind in schema.types]
+    # Repeats are stored once. Reading them so lets their size be checked before they are spelt out.
+    texts = [name for name, kind in zip(schema.names, types, strict=True) if kind in (pa.string(), pa.large_string())]
+    file = pq.ParquetFile(stream, metadata=file.metadata, read_dictionary=texts)
     return Table(schema.names, _blocks(file, packed_bytes, reading), types)
 
 
 def _blocks(file: Any, packed_bytes: int, reading: Reading) -> Iterator[Block]:
     first, unpacked_bytes = 1, 0
     with _explained(reading):
-        # Repeats are stored once, so the declared size does not tell how large rows are.
-        trial = next(file.iter_batches(_TRIAL_ROWS), None)
-        size = min(BLOCK_ROWS, max(1, _BLOCK_BYTES * _TRIAL_ROWS // (1 + trial.nbytes))) if trial else BLOCK_ROWS
-        for batch in file.iter_batches(size):
-            unpacked_bytes += batch.nbytes
+        for batch in file.iter_batches(BLOCK_ROWS):
+            unpacked_bytes += sum(map(_unpacked_bytes, batch.columns))
             check_unpacked_size(reading.name, unpacked_bytes, packed_bytes)
-            rows: list[Any] = list(zip(*(column.to_pylist() for column in batch.columns), strict=True))
+            rows: list[Any] = list(zip(*map(_values, batch.columns), strict=True))
             yield Block(rows, range(first, first + len(rows)))
             first += len(rows)
+
+
+def _unpacked_bytes(column: Any) -> int:
+    if pa.types.is_dictionary(column.type) and column.type.value_type in (pa.string(), pa.large_string()):
+        return pc.sum(pc.binary_length(column.dictionary).take(column.indices)).as_py() or 0
+    return column.nbytes
+
+
+def _values(column: Any) -> list[Any]:
+    return (column.dictionary_decode() if pa.types.is_dictionary(column.type) else column).to_pylist()
 
 
 @contextmanager

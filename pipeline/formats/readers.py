@@ -1,7 +1,6 @@
 """The one import path. Each function fills in `reading` with the file's name and what it did."""
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
 
 from pipeline.errors import UserError
 from pipeline.formats.answers import answers_in
@@ -11,14 +10,10 @@ from pipeline.formats.columns import count_column, text_column
 from pipeline.formats.counts import read_counts
 from pipeline.formats.detect import open_table
 from pipeline.formats.header import Hints
-from pipeline.formats.names import QUERY
 from pipeline.formats.records import InputBatch, LabelRow, QueryBatch, Reading, ReadOptions
 from pipeline.formats.screening import Screening
 from pipeline.formats.sources import Source
-from pipeline.formats.table import BLOCK_ROWS, Block, Table, valid_unicode
-
-if TYPE_CHECKING:
-    import pyarrow as pa
+from pipeline.formats.table import BLOCK_ROWS, Block, Table
 
 _QUERY_BATCH = 100_000
 
@@ -52,7 +47,7 @@ def read_labels(source: Source, known: Mapping[str, str], options: ReadOptions, 
 
 def read_categories(source: Source, options: ReadOptions, reading: Reading) -> list[str]:
     """Distinct names, in the file's order."""
-    hints = Hints((*_hints(options).columns, *CATEGORY_HEADINGS))
+    hints = Hints((*_hints(options).columns, *CATEGORY_HEADINGS), lists_categories=True)
     with open_table(source, options.encoding, hints, reading) as table:
         categories = categories_in(table, options, reading) if table.sample else []
     if not categories:
@@ -77,9 +72,12 @@ def read_inputs(source: Source, options: ReadOptions, reading: Reading, keep_col
     hints, screening = _hints(options), Screening()
     with open_table(source, options.encoding, hints, reading) as table:
         text = text_column(table, options, hints, reading)
-        kept = _kept_columns(table, text) if keep_columns else {}
+        if keep_columns:
+            from pipeline.formats.kept_columns import kept_columns
         for block in _pieces(table, BLOCK_ROWS):
-            yield InputBatch(screening.repaired(block, text), _arrow(table, block, kept) if kept else None)
+            yield InputBatch(
+                screening.repaired(block, text), kept_columns(table, block, text) if keep_columns else None
+            )
     screening.report(reading)
 
 
@@ -95,25 +93,3 @@ def _pieces(table: Table, size: int) -> Iterator[Block]:
 def _nothing_in(reading: Reading, what: str) -> UserError:
     reasons = "".join(f" {note}" for note in reading.notes if note.startswith("Left out"))
     return UserError(f"{reading.name} holds no {what}.{reasons} Check that it is the right file, and was saved.")
-
-
-def _kept_columns(table: Table, text: int) -> dict[int, str]:
-    """The output has the texts under `query` anyway, so they are kept only under a heading of the user's own."""
-    header = table.header or [QUERY if column == text else "" for column in range(len(table.names))]
-    return {
-        column: valid_unicode(name) or f"column_{column + 1}"
-        for column, name in enumerate(header)
-        if column != text or name.lower() != QUERY
-    }
-
-
-def _arrow(table: Table, block: Block, kept: dict[int, str]) -> "pa.Table":
-    import pyarrow as pa
-
-    arrays = []
-    for column in kept:
-        kind = table.types[column] if table.types else "string"
-        is_text = isinstance(kind, str) and kind == "string"
-        values = list(map(valid_unicode, block.texts(column))) if is_text else block.values(column)
-        arrays.append(pa.array(values, kind))
-    return pa.Table.from_arrays(arrays, list(kept.values()))

@@ -28,6 +28,8 @@ class Screening:
         texts = self.repaired(block, column)
         if all(map(str.strip, texts)) and max(map(len, texts), default=0) <= MAX_TEXT_LENGTH:
             return texts, block
+        if max(map(len, block.rows)) <= 1 and not any(map(str.strip, texts)):
+            return [], Block([], [])
         unusable = {at for at, text in enumerate(texts) if len(text) > MAX_TEXT_LENGTH or not text.strip()}
         for position in sorted(unusable):
             row = block.rows[position]

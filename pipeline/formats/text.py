@@ -2,6 +2,8 @@
 
 import codecs
 import io
+import math
+import re
 from collections.abc import Iterator
 from typing import IO
 
@@ -11,10 +13,11 @@ from pipeline.errors import UserError
 from pipeline.formats.limits import MAX_LINE_LENGTH
 from pipeline.formats.notes import Tally, error_at, quoted
 from pipeline.formats.records import Reading
-from pipeline.formats.sources import first_bytes
 
 _CHUNK = 1 << 18  # below MAX_LINE_LENGTH, so only a chunk's last line can be too long
 _HEAD_LINES = 200
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_MOST_CHAOS = 0.6  # Western text scores up to about 0.2; Russian or Chinese read as Western, over 1
 
 
 class TextFile:
@@ -25,6 +28,9 @@ class TextFile:
         self._stream = stream
         self._encoding = _checked(encoding) if encoding else _find_encoding(stream, reading)
         self.head = self._read_head()
+        start = "".join(self.head[:3])
+        if not encoding and start.count("\0") > max(5, 0.4 * len(start)):
+            raise _unknown_encoding(reading)  # binary data, or UTF-16 without its mark
 
     def chunks(self) -> Iterator[str]:
         """The text in pieces that end anywhere."""
@@ -87,21 +93,31 @@ def _checked(encoding: str) -> str:
 
 
 def _find_encoding(stream: IO[bytes], reading: Reading) -> str:
-    match = charset_normalizer.from_bytes(_telling_bytes(stream), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if match is None:
-        raise UserError(
-            f"{reading.name} is not UTF-8, UTF-16 or Windows-1252 text. "
-            "Name its encoding with --encoding (such as cp1251 or gbk), or save it as UTF-8."
-        )
+    # No threshold in the call: it would drop valid UTF-8 that looks untidy, and `x×y` would become `xÃ—y`.
+    matches = charset_normalizer.from_bytes(_telling_bytes(stream), cp_isolation=_ENCODINGS, threshold=math.inf)
+    match = next((match for match in matches if match.encoding != "cp1252"), matches.best())
+    if match is None or match.encoding == "cp1252" and match.chaos > _MOST_CHAOS:
+        raise _unknown_encoding(reading)
     if match.encoding == "cp1252":
         reading.notes.append("Read as Windows-1252 text; if accents look wrong, use --encoding.")
     return match.encoding
 
 
+def _unknown_encoding(reading: Reading) -> UserError:
+    return UserError(
+        f"{reading.name} is not UTF-8, Windows-1252 or marked UTF-16 text. "
+        "Name its encoding with --encoding (such as cp1251, gbk or utf-16-le), or save it as UTF-8."
+    )
+
+
 def _telling_bytes(stream: IO[bytes]) -> bytes:
-    """The first stretch that is not plain ASCII, which may come late in a big log."""
+    """The first lines that are not plain ASCII. They may come late in a big log, and be few."""
     stream.seek(0)
     while data := stream.read(_CHUNK):
+        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            return data[:1000]
         if not data.isascii():
-            return data + stream.readline(_CHUNK)
-    return first_bytes(stream, _CHUNK)
+            data += stream.readline(_CHUNK)
+            data += re.split(rb"[^\x80-\xbf]", stream.read(3))[0]  # the rest of a character, in a very long line
+            return b"\n".join(line for line in data.split(b"\n") if not line.isascii())
+    return b""

@@ -1,5 +1,6 @@
 """Writes labels and predictions, in the format that the extension names."""
 
+import io
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
@@ -44,14 +45,18 @@ def write_labels(path: Path, rows: Iterable[LabelRow]) -> list[str]:
             write_sheets(temporary, suffix, [_label_sheet(answers, suffix in FLAT)])
             return []
         line = _kdd_line if suffix in _KDD else fasttext.fasttext_answer
+        content = "".join(line(row.text, row.categories) + "\n" for row in answers if not row.skipped)
         with open_text(temporary) as file:
-            file.writelines(line(row.text, row.categories) + "\n" for row in answers if not row.skipped)
+            # Reading drops one byte-order mark, and a text may itself start with one.
+            file.write("\ufeff" + content if content.startswith("\ufeff") else content)
     return _losses(answers, suffix)
 
 
 def write_predictions(path: Path | None, batches: Iterable[PredictionBatch], max_labels: int) -> None:
     """Streams the batches to a file, or with no path to standard output in the KDD layout."""
     if path is None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")  # as in a file, whatever the locale
         sys.stdout.writelines(_prediction_lines(batches, ".tsv"))
         sys.stdout.flush()
         return
