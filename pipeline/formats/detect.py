@@ -10,7 +10,7 @@ from pipeline.formats.delimited import delimited_table
 from pipeline.formats.header import Hints
 from pipeline.formats.records import Reading
 from pipeline.formats.sources import Source, extension, first_bytes, is_frame, open_bytes, source_name
-from pipeline.formats.table import Table, arrow_type, in_blocks, kind_of
+from pipeline.formats.table import Table, arrow_type, in_blocks, kinds_in
 from pipeline.formats.text import TextFile
 from pipeline.formats.xlsx import xlsx_table
 
@@ -53,7 +53,7 @@ def _frame_table(frame: Any) -> Table:
     if any(frame.index.names) and not set(frame.index.names) & set(frame.columns):
         frame = frame.reset_index()  # as after `groupby("query")`
     columns = [_python_values(frame.iloc[:, position]) for position in range(frame.shape[1])]
-    types = [arrow_type(set(map(kind_of, values))) for values in columns]
+    types = [arrow_type(kinds_in(values)) for values in columns]
     numbered = list(frame.columns) == list(range(frame.shape[1]))
     header = None if numbered else [str(name) for name in frame.columns]
     return Table(header, in_blocks(zip(*columns, strict=True)), types)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pipeline.formats.category_names import CategoryNames
 from pipeline.formats.names import COUNT_NAMES, column_key, is_label_name, is_recognised
-from pipeline.formats.table import Row, cell_text, filled, is_number
+from pipeline.formats.table import Row, as_text, cell_text, filled, is_number
 from pipeline.normalise import LEVEL_SEPARATOR
 
 _TITLE_ROWS = 30
@@ -75,13 +75,19 @@ def _could_be_header(row: Row, below: Sequence[Row], hints: Hints) -> bool:
 
 
 def _holds_data(row: Row, below: Sequence[Row], hints: Hints) -> bool:
-    unnamed = {column: text for column in range(min(len(row), _SHORT)) if (text := cell_text(row, column))}
-    unnamed = {column: text for column, text in unnamed.items() if not hints.is_name(text)}
+    """Whether some cell is a category, or comes again in its column as a heading would not."""
     others = [other for other in below if other != row]
-    return any(
-        hints.is_category(text) or any(cell_text(other, column) == text for other in others)
-        for column, text in unnamed.items()
-    )
+    for column, text in enumerate(as_text(value).strip() for value in row[:_SHORT]):
+        repeats = sum(cell_text(other, column) == text for other in others) if text else 0
+        if not hints.is_name(text):
+            if text and (repeats or hints.is_category(text)):
+                return True
+        # A category may be called `question` or `search`, and stand beside a text.
+        elif column and not (is_label_name(text) and hints.is_name(cell_text(row, 0))):
+            is_category = hints.categories and hints.categories.is_exact(text)
+            if is_category or repeats > 1:
+                return True
+    return False
 
 
 def _heads_numbers(row: Row, below: Sequence[Row]) -> bool:

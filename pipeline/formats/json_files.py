@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import Any
 
 from pipeline.errors import UserError
@@ -12,7 +13,7 @@ from pipeline.formats.limits import MAX_JSON_DEPTH, MAX_JSON_LENGTH, MAX_LINE_LE
 from pipeline.formats.names import QUERY
 from pipeline.formats.notes import error_at
 from pipeline.formats.records import Reading
-from pipeline.formats.table import Block, Table, arrow_type, in_blocks, kind_of
+from pipeline.formats.table import Block, Table, arrow_type, in_blocks, kinds_in
 from pipeline.formats.text import TextFile
 from pipeline.formats.tidy import check_column_count
 
@@ -120,10 +121,10 @@ def _record_table(values: Callable[[bool], Iterator[Numbered]], reading: Reading
 
     kinds: dict[str, set[type]] = {}
     for some in map(records, values(False)):
-        for _, record in some:
-            for key, value in record.items():
-                kinds.setdefault(key, set()).add(kind_of(value))
-        check_column_count(len(kinds), reading)
+        keys = dict.fromkeys(chain.from_iterable(record for _, record in some))
+        check_column_count(len(kinds.keys() | keys), reading)
+        for key in keys:
+            kinds.setdefault(key, set()).update(kinds_in([record.get(key) for _, record in some]))
     blocks = (
         Block([tuple(map(record.get, kinds)) for _, record in some], [line for line, _ in some])
         for some in map(records, values(True))

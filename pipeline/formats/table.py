@@ -139,5 +139,10 @@ def kind_of(value: Any) -> type:
     return str if type(value) is int and abs(value) > 2**53 else type(value)
 
 
+def kinds_in(values: list[Any]) -> set[type]:
+    kinds = set(map(type, values))
+    return set(map(kind_of, values)) if int in kinds else kinds
+
+
 def arrow_type(kinds: set[type]) -> str:
     return _ARROW_TYPES.get(frozenset(kinds - {type(None)}), "string")

@@ -51,7 +51,7 @@ class TextFile:
             position, line = position + len(data), line + chunk.count("\n")
 
     def line_blocks(self, report: bool = True) -> Iterator[list[str]]:
-        """Whole lines. Of an absurdly long one only the start is kept, less the quotes that it would leave open."""
+        """Whole lines. Of an absurdly long one only the start is kept, as one cell with no quote left open."""
         cut = Tally(f"Read only the start of a line of over {MAX_LINE_LENGTH:,} characters")
         unfinished, done = "", 0
         for chunk in self.chunks():
@@ -81,7 +81,7 @@ def _shortened(line: str, number: int, cut: Tally) -> str:
     if len(line) <= MAX_LINE_LENGTH:
         return line
     cut.add(number)
-    return line[: MAX_LINE_LENGTH - 1].replace('"', " ") + "\n"
+    return re.sub(r'[",;|\t]', " ", line[: MAX_LINE_LENGTH - 1]) + "\n"
 
 
 def _checked(encoding: str) -> str:

@@ -3,7 +3,7 @@
 import io
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -149,10 +149,9 @@ def _listed(categories: list[tuple[str, ...]]) -> Column:
 
 
 def _spread(stem: str, kind: str, rows: Sequence[Sequence[Any]], width: int) -> list[Column]:
-    return [
-        Column(f"{stem}_{rank + 1}", kind, [row[rank] if rank < len(row) else None for row in rows])
-        for rank in range(width)
-    ]
+    ranks = [list(values) for values in zip_longest(*rows)]
+    ranks += [[None] * len(rows)] * width
+    return [Column(f"{stem}_{rank + 1}", kind, ranks[rank]) for rank in range(width)]
 
 
 def _free_names(kept: list[str], ours: list[Column]) -> list[str]:

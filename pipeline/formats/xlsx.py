@@ -30,7 +30,7 @@ def xlsx_table(stream: IO[bytes], reading: Reading, hints: Hints) -> Table:
     try:
         _check_size(stream, reading.name)
         rows = _data_sheet(stream, reading, hints)
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
         problem = "is damaged, locked or not an xlsx workbook. Unpack it if it is an archive, or save it as CSV."
         raise UserError(f"{reading.name} {problem}") from error
     position = find_header(rows[:_HEAD_ROWS], hints, usual=True)

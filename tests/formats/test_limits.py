@@ -23,7 +23,7 @@ from pipeline.formats.records import Reading, ReadOptions
     ],
 )
 def test_an_absurd_line_is_left_out_in_bounded_memory(name, content, line, length, file, read):
-    path = file(name, content.replace("@", "x" * length))
+    path = file(name, content.replace("@", "x, y" * (length // 4 + 1)))
     tracemalloc.start()
     try:
         assert read.queries(path) == ["a", "b"]

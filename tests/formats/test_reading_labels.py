@@ -55,6 +55,12 @@ def test_a_misspelt_first_row_is_no_header(name, separator, file, read):
         read.labels(file(name, f"a{separator}card_arival\nb{separator}card_arrival\n"), ["card_arrival"])
 
 
+def test_a_category_named_like_a_heading(file, read):
+    path = file("a.tsv", "a\tquestion\nb\tquestion\nc\tquestion\n")
+    assert read.labels(path, ["question"]) == [(text, ("question",)) for text in "abc"]
+    assert read.queries(path) == ["a", "b", "c"]
+
+
 def test_none_applies_needs_a_marker(file, read):
     assert read.labels(file("a.tsv", f"a\t{TRAVEL}\nb\nc\t(none)\n")) == [("a", (TRAVEL,)), ("b", None), ("c", ())]
 
