@@ -1,1 +1,27 @@
 """Categorize a large pile of short texts from a few well-chosen labels."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pipeline.errors import UserError
+    from pipeline.formats.records import ReadOptions
+    from pipeline.project import Project
+    from pipeline.stages.experiment import Plan
+    from stores.errors import StoreError
+
+__all__ = ["Plan", "Project", "ReadOptions", "StoreError", "UserError"]
+_HOMES = {
+    "Plan": "pipeline.stages.experiment",
+    "Project": "pipeline.project",
+    "ReadOptions": "pipeline.formats.records",
+    "StoreError": "stores.errors",
+    "UserError": "pipeline.errors",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Imports on first use, so that `--help` does not wait for numpy."""
+    if name not in _HOMES:
+        raise AttributeError(name)
+    return getattr(import_module(_HOMES[name]), name)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
 from pipeline.algorithms.arrow_arrays import take
@@ -24,6 +25,14 @@ class Tfidf:
         queries = _queries_per_term(counts)
         kept = np.flatnonzero(queries >= min_queries)
         return cls(take(counts.terms, kept), _idf(queries[kept], counts.matrix.shape[0]))
+
+    def with_terms(self, terms: pa.Array) -> "Tfidf":
+        """With further columns at the end, weighted like the rarest known term."""
+        rarest = np.full(len(terms), self.idf.max(initial=1), np.float32)
+        return Tfidf(pa.concat_arrays([self.terms, terms]), np.concatenate([self.idf, rarest]))
+
+    def unknown(self, terms: pa.Array) -> pa.Array:
+        return terms.filter(pc.invert(pc.is_in(terms, value_set=self.terms)))
 
     def transform(self, counts: TermCounts) -> sparse.csr_array:
         """Unknown terms are dropped, so a text made only of them is a zero row."""

@@ -1,0 +1,29 @@
+"""Running independent pieces of array work on all cores."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+Piece = TypeVar("Piece")
+Result = TypeVar("Result")
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def map_on_cores(work: Callable[[Piece], Result], pieces: Sequence[Piece]) -> list[Result]:
+    """A piece for each core beats sharing each matrix product, since the steps between products run in parallel too."""
+    if len(pieces) < 2:
+        return [work(piece) for piece in pieces]
+    with _blas().limit(limits=1, user_api="blas"), ThreadPoolExecutor(usable_cores()) as threads:
+        return list(threads.map(work, pieces))
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController()

@@ -1,0 +1,98 @@
+"""The KDD Cup's scores. `given` and `truth` are (queries, categories), true where a query has a category."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import permutations
+
+import numpy as np
+
+RESAMPLES = 1000
+Z_95 = 1.96
+Interval = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Score:
+    precision: float
+    recall: float
+    f1: float
+
+
+@dataclass(frozen=True)
+class Judged:
+    """One judge's answers, on the queries at `rows`."""
+
+    rows: np.ndarray
+    truth: np.ndarray
+
+
+def tallies(given: np.ndarray, truth: np.ndarray, axis: int = 1) -> np.ndarray:
+    """(3, queries): the right, given and wanted tags. With `axis` zero, for each category instead."""
+    return np.stack([(given & truth).sum(axis=axis), given.sum(axis=axis), truth.sum(axis=axis)])
+
+
+def score_of(right: float, given: float, wanted: float) -> Score:
+    return Score(
+        *(
+            float(part / whole) if whole else 0.0
+            for part, whole in [(right, given), (right, wanted), (2 * right, given + wanted)]
+        )
+    )
+
+
+def judge_scores(given: np.ndarray, judges: Sequence[Judged]) -> list[Score]:
+    return [score_of(*tallies(given[judge.rows], judge.truth).sum(axis=1)) for judge in judges]
+
+
+def mean_score(scores: Sequence[Score]) -> Score:
+    return Score(*np.mean([(each.precision, each.recall, each.f1) for each in scores], axis=0).tolist())
+
+
+def f1_interval(given: np.ndarray, judges: Sequence[Judged], seed: int) -> Interval:
+    """A 95% bootstrap interval for the judges' mean F1. Queries are resampled, each with all its judgements."""
+    counts = np.zeros((len(judges), 3, len(given)))
+    for own, judge in zip(counts, judges, strict=True):
+        own[:, judge.rows] = tallies(given[judge.rows], judge.truth)
+    rng = np.random.default_rng(seed)
+    draws = (np.bincount(rng.integers(len(given), size=len(given)), minlength=len(given)) for _ in range(RESAMPLES))
+    right, offered, wanted = np.array([counts @ draw for draw in draws]).T
+    low, high = np.quantile((2 * right / np.maximum(offered + wanted, 1)).mean(axis=0), [0.025, 0.975])
+    return float(low), float(high)
+
+
+def share_with_right(given: np.ndarray, judges: Sequence[Judged], at_least: int) -> float:
+    return float(np.mean([(tallies(given[judge.rows], judge.truth)[0] >= at_least).mean() for judge in judges]))
+
+
+def agreement(judges: Sequence[Judged]) -> float | None:
+    """The mean F1 of one judge against another, on the queries that they share."""
+    scores = []
+    for one, other in permutations(judges, 2):
+        _, own, others = np.intersect1d(one.rows, other.rows, return_indices=True)
+        if len(own):
+            scores.append(score_of(*tallies(one.truth[own], other.truth[others]).sum(axis=1)).f1)
+    return float(np.mean(scores)) if scores else None
+
+
+def sampled_score(given: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> tuple[Score, Interval]:
+    """The score of a population from a weighted sample, with Wilson's 95% interval for F1.
+
+    A bootstrap is too narrow on a few dozen answers, and has no width at all when every one is right.
+    """
+    counts = tallies(given, truth) * weights
+    score, sizes = score_of(*counts.sum(axis=1)), counts[1] + counts[2]
+    if not sizes.any():
+        return score, (0.0, 1.0)
+    f1, rows = score.f1, sizes.sum() ** 2 / np.square(sizes).sum()
+    # Several tags on a query tell more than one right-or-wrong answer; the ratio's variance says how much more.
+    variance = np.square(2 * counts[0] - f1 * sizes).sum() / sizes.sum() ** 2
+    if counts[1:].max(axis=0).sum() > weights.sum() and variance > 0:
+        rows = min(f1 * (1 - f1) / variance, rows * sizes.sum() / (2 * weights.sum())) * (rows - 1) / rows + 1e-9
+    centre = (f1 + Z_95**2 / (2 * rows)) / (1 + Z_95**2 / rows)
+    reach = Z_95 * np.sqrt(f1 * (1 - f1) / rows + Z_95**2 / (4 * rows**2)) / (1 + Z_95**2 / rows)
+    return score, (float(max(centre - reach, 0)), float(min(centre + reach, 1)))
+
+
+def expected_f1(given: np.ndarray, probabilities: np.ndarray) -> float:
+    """The F1 that `given` would have if the probabilities were true."""
+    return score_of(probabilities[given].sum(), given.sum(), probabilities.sum()).f1

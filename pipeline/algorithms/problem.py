@@ -1,0 +1,119 @@
+"""A training problem: people's labels, plus what the category list and the pool already say."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from pipeline.algorithms.linear import Features, LinearModel, gram
+from pipeline.algorithms.space import CONTEXT_WEIGHT, LEXICAL_WEIGHT, Views, stack_views
+from pipeline.normalise import category_levels, query_key
+
+KEYWORD_WEIGHT = 1.0  # of all a category's keywords together, where its name has one
+BACKGROUND_ROWS = 2000
+LEAST_SPREAD = 0.1  # of a name's cosines over the pool; tf-idf cosines are nearly all zero
+NO_EVIDENCE = -1.0  # the margin of a category that nothing speaks for
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The weights that are tuned on the training labels. These values serve until there are enough of those."""
+
+    cost: float = 1.0
+    names: float = 0.3
+    context: float = CONTEXT_WEIGHT
+    lexical: float = LEXICAL_WEIGHT
+    parents: float = 0.0
+    cooccurrence: float = 0.0
+
+
+@dataclass(frozen=True)
+class Hints:
+    """Made-up examples: each category's name, its last level alone, and its keywords."""
+
+    texts: list[str]
+    categories: np.ndarray
+    weights: np.ndarray
+    parents: np.ndarray  # by category: equal for siblings
+
+
+def make_hints(names: Sequence[str], keywords: Sequence[Sequence[str]]) -> Hints:
+    rows: list[tuple[str, int, float]] = []
+    for category, (name, words) in enumerate(zip(names, keywords, strict=True)):
+        levels = [_as_words(level) for level in category_levels(name)]
+        phrases = dict.fromkeys([" ".join(levels), levels[-1]])
+        rows += [(phrase, category, 1 / len(phrases)) for phrase in phrases]
+        rows += [(query_key(word), category, KEYWORD_WEIGHT / len(words)) for word in words]
+    texts, categories, weights = zip(*rows, strict=True)
+    parents = np.unique([query_key(category_levels(name)[0]) for name in names], return_inverse=True)[1]
+    return Hints(list(texts), np.array(categories), np.array(weights, np.float32), parents)
+
+
+def _as_words(level: str) -> str:
+    """`card_arrival` and `CardArrival` both become "card arrival"."""
+    return query_key(re.sub(r"_|(?<=[a-z])(?=[A-Z][a-z])", " ", level)) or level
+
+
+@dataclass(frozen=True)
+class Problem:
+    labelled: Views
+    marks: np.ndarray  # (labelled, categories), true where people gave the category
+    hints: Hints
+    hinted: Views  # of the hints' texts
+    pool: Views  # unlabelled queries, in random order
+
+    def take(self, rows: np.ndarray) -> "Problem":
+        return replace(self, labelled=self.labelled.take(rows), marks=self.marks[rows])
+
+    @cached_property
+    def rows(self) -> Views:
+        """The labelled queries, then the hints."""
+        return stack_views([self.labelled, self.hinted])
+
+    @cached_property
+    def lexical_gram(self) -> np.ndarray:
+        return gram(self.rows.lexical)
+
+    @cached_property
+    def signs(self) -> np.ndarray:
+        hinted = self.hints.categories[:, None] == np.arange(self.marks.shape[1])
+        return np.where(np.vstack([self.marks, hinted]), np.float32(1), np.float32(-1))
+
+    @cached_property
+    def row_weights(self) -> np.ndarray:
+        return np.concatenate([np.ones(len(self.marks), np.float32), self.hints.weights])
+
+    def features(self, recipe: Recipe) -> Features:
+        return self.rows.blend(recipe.context, recipe.lexical)
+
+    def prior(self, recipe: Recipe) -> tuple[np.ndarray, np.ndarray]:
+        """The model before any label: each category's cosine to its hints, standardised over the pool.
+
+        The SVM is pulled towards this model instead of towards zero. Returns coefficients on `rows`, and a bias.
+        """
+        coefficients = np.zeros_like(self.signs)
+        hint_rows = np.arange(len(self.marks), len(coefficients))
+        coefficients[hint_rows, self.hints.categories] = self.hints.weights
+        hinted = self.hinted.blend(recipe.context, recipe.lexical)
+        directions = hinted.combination(coefficients[hint_rows])
+        background = self.pool.take(slice(BACKGROUND_ROWS)).blend(recipe.context, recipe.lexical)
+        scores = directions.margins(background.then(hinted) if len(background) < len(hinted) else background)
+        lengths = np.sqrt(np.square(directions.dense).sum(axis=0) + np.square(directions.lexical).sum(axis=0))
+        scale = recipe.names / np.maximum(scores.std(axis=0), LEAST_SPREAD * lengths + 1e-2)
+        return coefficients * scale, NO_EVIDENCE - scale * scores.mean(axis=0)
+
+    def mixing(self, recipe: Recipe, marks: np.ndarray) -> np.ndarray:
+        """(categories, categories): how far evidence for one counts for its siblings and its usual companions."""
+        others = ~np.eye(marks.shape[1], dtype=bool)
+        siblings = (self.hints.parents[:, None] == self.hints.parents) & others
+        given = sparse.csr_array(marks.astype(np.float32))
+        companions = (given.T @ given).toarray() * others / (marks.sum(axis=0)[:, None] + 2)
+        related = recipe.parents * siblings / np.sqrt(1 + siblings.sum(axis=0)) + recipe.cooccurrence * companions
+        return (~others + related).astype(np.float32)
+
+
+def related(model: LinearModel, mixing: np.ndarray) -> LinearModel:
+    return model.shifted(-NO_EVIDENCE).mixed(mixing).shifted(NO_EVIDENCE)

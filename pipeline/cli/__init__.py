@@ -1,0 +1,56 @@
+"""The `protolabel` command. Its modules import the rest of the product only inside commands, to start quickly."""
+
+import errno
+import os
+import sys
+
+import click
+
+from pipeline.cli import categories, clusters, compare, data, experiment, screen, stages
+from pipeline.cli.common import say
+from pipeline.errors import UserError
+from stores.errors import StoreError
+
+INTERRUPTED = 130
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100, "show_default": True})
+@click.version_option(package_name="protolabel")
+def protolabel() -> None:
+    """Categorize a large pile of short texts from a few well-chosen labels.
+
+    The usual order is init, import, label, run, predict. `protolabel demo DIR` makes a project to try.
+    """
+
+
+for module in (data, stages, categories, screen, clusters, experiment, compare):
+    for command in module.COMMANDS:
+        protolabel.add_command(command)
+
+
+def main() -> None:
+    """The one place where errors become a line for the user."""
+    try:
+        sys.exit(protolabel(standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.UsageError as error:
+        path = error.ctx.command_path if error.ctx else "protolabel"
+        _fail(f"{error.format_message()} See `{path} --help`.", error.exit_code)
+    except (UserError, StoreError, click.ClickException) as error:
+        _fail(str(error))
+    except click.Abort:
+        _fail("Interrupted. Nothing saved is lost.", INTERRUPTED)
+    except MemoryError:
+        _fail("Out of memory. Free some, or lower sample_size in protolabel.toml.")
+    except BrokenPipeError:
+        os._exit(1)  # the reader has gone; a normal exit would try to flush to it again
+    except OSError as error:
+        advice = "Free some disk space" if error.errno == errno.ENOSPC else "Check the path and its permissions"
+        _fail(f"{error.filename or 'Cannot read or write'}: {error.strerror or error}. {advice}.")
+
+
+def _fail(message: str, status: int = 1) -> None:
+    say(f"Error: {' '.join(message.splitlines())}")
+    sys.exit(status)

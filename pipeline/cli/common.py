@@ -1,0 +1,77 @@
+"""What the commands share: the project argument, the options for reading files, and how they speak."""
+
+import re
+import sys
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pipeline.formats.records import ReadOptions
+from pipeline.progress import ProgressBars
+
+Command = Callable[..., None]
+FILE = click.Path(dir_okay=False, allow_dash=True)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
+
+
+def with_project(command: Command) -> Command:
+    """Adds the PROJECT argument, and passes the opened project first."""
+
+    @click.argument("folder", metavar="PROJECT", type=FOLDER)
+    @wraps(command)
+    def opened(folder: Path, **options: Any) -> None:
+        from pipeline.project import Project
+
+        bars = ProgressBars()
+        try:
+            command(Project(folder, bars), **options)
+        finally:
+            bars.close()
+
+    return opened
+
+
+def with_read_options(command: Command) -> Command:
+    """Adds the options that settle an ambiguous file, and passes them as `options`."""
+
+    @click.option("--text-column", metavar="C", help="The column that holds the queries.")
+    @click.option("--label-column", metavar="C", multiple=True, help="A column that holds categories. Repeats.")
+    @click.option("--count-column", metavar="C", help="The column that says how often a query occurred.")
+    @click.option("--encoding", metavar="NAME", help="For files that are not UTF-8, UTF-16 or Windows-1252.")
+    @wraps(command)
+    def gathered(
+        *args: Any, text_column: str, label_column: tuple[str], count_column: str, encoding: str, **rest: Any
+    ) -> None:
+        command(*args, options=ReadOptions(text_column, label_column, count_column, encoding), **rest)
+
+    return gathered
+
+
+def say(*notes: object) -> None:
+    """Notes go to standard error."""
+    for note in notes:
+        click.echo(_inert(str(note)), err=True)
+
+
+def show(*lines: str) -> None:
+    """Data goes to standard output: exactly as it is into a pipe, and made harmless for a terminal."""
+    terminal = sys.stdout.isatty()
+    for line in lines:
+        click.echo((_inert(line) if terminal else line).encode())
+
+
+def show_json(result: object) -> None:
+    import msgspec
+
+    show(msgspec.json.format(msgspec.json.encode(result)).decode())
+
+
+def _inert(text: str) -> str:
+    return CONTROL_CHARACTERS.sub("\N{REPLACEMENT CHARACTER}", text)

@@ -1,0 +1,158 @@
+"""Commands for the stages of the main loop."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+from pipeline.cli.common import (
+    FILE,
+    json_option,
+    say,
+    scheduler_option,
+    show,
+    show_json,
+    with_project,
+    with_read_options,
+)
+from pipeline.formats.records import ReadOptions
+
+if TYPE_CHECKING:
+    from pipeline.algorithms.metrics import Score
+    from pipeline.project import Project
+    from pipeline.stages.evaluation import Evaluation
+
+
+@click.command()
+@with_project
+@click.option("--all", "encode_all", is_flag=True, help="Encode the whole pool now, not when `predict` needs it.")
+@scheduler_option
+def features(project: "Project", encode_all: bool, scheduler: str | None) -> None:
+    """Count every query's words, and encode a sample of the pool."""
+    project.features(encode_all, scheduler)
+    say("The features are up to date.")
+
+
+@click.command()
+@with_project
+@click.option("--count", metavar="N", type=click.IntRange(1), required=True, help="How many queries.")
+@click.option("--strategy", metavar="S", default="adaptive", help="adaptive, prototypes, random, or blind for a trial.")
+def select(project: "Project", count: int, strategy: str) -> None:
+    """Queue the next queries to label, and print them."""
+    queries = project.select(count, strategy)
+    show(*queries)
+    if len(queries) < count:
+        say(f"Only {len(queries):,} queries are left to pick.")
+
+
+@click.command()
+@with_project
+def train(project: "Project") -> None:
+    """Train the model."""
+    summary = project.train()
+    say(f"The model is trained on {summary.labels:,} labels. {summary.trend or ''}".strip())
+
+
+@click.command()
+@with_project
+@json_option
+def evaluate(project: "Project", as_json: bool) -> None:
+    """Score the model against gold or, without it, on the screen's random sample."""
+    evaluation = project.evaluate()
+    if as_json:
+        show_json(evaluation)
+    else:
+        show(*_category_lines(evaluation), "", *_summary_lines(evaluation))
+
+
+@click.command()
+@with_project
+def report(project: "Project") -> None:
+    """Write the HTML report, and print its path."""
+    show(str(project.report()))
+
+
+@click.command()
+@with_project
+def run(project: "Project") -> None:
+    """Run every stale stage, through the report."""
+    from pipeline.errors import UserError
+
+    path = project.run()
+    try:
+        say(*_summary_lines(project.evaluate()))
+    except UserError as no_score:
+        say(no_score)
+    show(str(path))
+
+
+@click.command()
+@with_project
+@click.option("--input", "source", type=FILE, help="Texts to categorize, in place of the pool; - is standard input.")
+@click.option("--output", type=FILE, help=".tsv, .csv, .xlsx, .parquet, .jsonl or .ft; by default standard output.")
+@click.option("--fast", is_flag=True, help="Use a small model distilled from the full one.")
+@click.option("--keep-columns", is_flag=True, help="Copy the input's other columns to the output.")
+@scheduler_option
+@with_read_options
+def predict(
+    project: "Project",
+    source: str | None,
+    output: str | None,
+    fast: bool,
+    keep_columns: bool,
+    scheduler: str | None,
+    options: ReadOptions,
+) -> None:
+    """Categorize the pool or a file, one output row for each input row."""
+    say(*project.predict_to(None if output == "-" else output, source, fast, keep_columns, scheduler, options))
+
+
+@click.command()
+@with_project
+@json_option
+def status(project: "Project", as_json: bool) -> None:
+    """Show counts, stale stages, and what to do next."""
+    now = project.status()
+    if as_json:
+        show_json(now)
+        return
+    show(
+        f"Queries     {now.queries:,} distinct, {now.occurrences:,} in all",
+        f"Labelled    {now.labeled:,}, of which {now.audited:,} in the random sample; {now.skipped:,} skipped",
+        f"Queued      {now.queued:,}",
+        f"Categories  {now.categories:,}, of which {len(now.categories_without_examples):,} have no example",
+        f"Gold        {now.gold:,} queries, judges: {now.judges}",
+        *(f"Import {number:<4} {name}" for number, name in now.imports.items()),
+        f"Stale       {', '.join(now.stale) or 'nothing'}",
+        *([f"Trend       {now.trend}"] if now.trend else []),
+        f"Next        {now.next}",
+    )
+
+
+def _figures(score: "Score") -> str:
+    return f"precision {score.precision:.4f}  recall {score.recall:.4f}  F1 {score.f1:.4f}"
+
+
+def _category_lines(evaluation: "Evaluation") -> Iterator[str]:
+    for each in evaluation.categories:
+        if each.given or each.wanted:
+            yield f"{_figures(each)}  given {each.given:>5}  wanted {each.wanted:>5.0f}  {each.name}"
+
+
+def _summary_lines(evaluation: "Evaluation") -> Iterator[str]:
+    if len(evaluation.judges) > 1:
+        yield from (f"{_figures(judge)}  {judge.name}" for judge in evaluation.judges)
+    if evaluation.agreement is not None:
+        yield f"The judges against each other: F1 {evaluation.agreement:.4f}"
+    if evaluation.baseline:
+        yield f"Always the commonest categories: F1 {evaluation.baseline.f1:.4f}"
+    yield f"At least one right category: {evaluation.one_right:.1%} of queries; three: {evaluation.three_right:.1%}"
+    if evaluation.weighted_f1_interval:
+        low, high = evaluation.weighted_f1_interval
+        yield f"Weighted by counts: F1 {evaluation.weighted_f1:.4f} (95% interval {low:.3f} to {high:.3f})"
+    low, high = evaluation.f1_interval
+    yield f"From {evaluation.labels:,} labels, on {evaluation.queries:,} queries ({evaluation.source}):"
+    yield f"{_figures(evaluation)} (95% interval {low:.3f} to {high:.3f})"
+
+
+COMMANDS = [features, select, train, evaluate, report, run, predict, status]

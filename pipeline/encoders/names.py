@@ -1,0 +1,25 @@
+"""What an `--encoder` setting stands for."""
+
+from pathlib import Path
+
+MAX_TOKENS = 128
+NO_ENCODER = "none"
+DEFAULT_ENCODER = "all-MiniLM-L6-v2"
+PRESETS = {
+    NO_ENCODER: [],
+    "default": [DEFAULT_ENCODER],
+    "best": ["all-mpnet-base-v2", DEFAULT_ENCODER, "intfloat/e5-small-v2"],
+    "multilingual": ["paraphrase-multilingual-MiniLM-L12-v2"],
+}
+
+
+def model_names(setting: str) -> tuple[str, ...]:
+    """The folders or Hugging Face repositories behind a setting. A bare name is one of sentence-transformers'."""
+    names = PRESETS.get(setting.lower(), [setting])
+    return tuple(name if "/" in name else f"sentence-transformers/{name}" for name in names)
+
+
+def anchored(setting: str) -> str:
+    """A setting that means the same from any working directory."""
+    folder = Path(setting).expanduser()
+    return str(folder.resolve()) if setting.lower() not in PRESETS and folder.is_dir() else setting

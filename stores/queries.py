@@ -1,0 +1,90 @@
+"""The table of distinct queries, in blocks of columns."""
+
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from stores.environment import Transaction, numbered
+from stores.records import QueryBlock
+
+PREFIX = "queries"
+BLOCK_SIZE = 16_384
+
+
+@dataclass(frozen=True)
+class QueryTable:
+    blocks: list[QueryBlock]
+
+    def __len__(self) -> int:
+        return sum(len(block.checksums) for block in self.blocks)
+
+    @property
+    def all_keys(self) -> pa.ChunkedArray:
+        return pa.chunked_array([block.keys for block in self.blocks], pa.large_string())
+
+    @property
+    def checksums(self) -> np.ndarray:
+        return np.concatenate([np.empty(0, np.uint32), *(block.checksums for block in self.blocks)])
+
+    def texts(self, queries: Sequence[int] | np.ndarray) -> list[str]:
+        return _take([block.texts for block in self.blocks], queries)
+
+    def keys(self, queries: Sequence[int] | np.ndarray) -> list[str]:
+        return _take([block.keys for block in self.blocks], queries)
+
+    def find(self, keys: pa.Array) -> np.ndarray:
+        """The id of each of the distinct `keys`, or -1."""
+        import pyarrow.compute as pc  # slow to import, and `status` has no use for it
+
+        found = np.full(len(keys), -1, np.int64)
+        if self.blocks:
+            # Hashing `keys` and scanning the table is quick when a few are looked up among millions.
+            positions = pc.index_in(self.all_keys, value_set=keys).combine_chunks()
+            matched = np.from_dlpack(positions.drop_null()).astype(np.int64)
+            found[matched] = np.from_dlpack(pc.indices_nonzero(positions.is_valid()))
+        return found
+
+
+def read_queries(transaction: Transaction) -> QueryTable:
+    return QueryTable(list(transaction.scan(PREFIX, QueryBlock)))
+
+
+def append_queries(transaction: Transaction, table: QueryTable, texts: pa.Array, keys: pa.Array) -> None:
+    number, used = divmod(len(table), BLOCK_SIZE)
+    if used:
+        texts = pa.concat_arrays([table.blocks[number].texts, texts])
+        keys = pa.concat_arrays([table.blocks[number].keys, keys])
+    for offset, start in enumerate(range(0, len(texts), BLOCK_SIZE)):
+        _put_block(transaction, number + offset, texts.slice(start, BLOCK_SIZE), keys.slice(start, BLOCK_SIZE))
+
+
+def replace_queries(transaction: Transaction, table: QueryTable, spellings: Mapping[int, tuple[str, str]]) -> None:
+    """Gives queries a new text and key."""
+    for number in {query // BLOCK_SIZE for query in spellings}:
+        texts, keys = table.blocks[number].texts.to_pylist(), table.blocks[number].keys.to_pylist()
+        for query, spelling in spellings.items():
+            if query // BLOCK_SIZE == number:
+                texts[query % BLOCK_SIZE], keys[query % BLOCK_SIZE] = spelling
+        _put_block(transaction, number, pa.array(texts, pa.large_string()), pa.array(keys, pa.large_string()))
+
+
+def _put_block(transaction: Transaction, number: int, texts: pa.Array, keys: pa.Array) -> None:
+    checksums = np.fromiter(map(zlib.crc32, keys.view(pa.large_binary()).to_pylist()), np.uint32)
+    # Concatenating copies a slice, so that none of its neighbours' bytes are written with it.
+    block = QueryBlock(pa.concat_arrays([texts]), pa.concat_arrays([keys]), checksums)
+    transaction.put(numbered(PREFIX, number), block)
+
+
+def _take(columns: list[pa.Array], queries: Sequence[int] | np.ndarray) -> list[str]:
+    numbers, rows = np.divmod(np.asarray(queries, np.int64), BLOCK_SIZE)
+    taken = np.empty(len(rows), object)
+    for number in np.unique(numbers):
+        here = numbers == number
+        if here.sum() > BLOCK_SIZE // 8:
+            taken[here] = np.array(columns[number].to_pylist(), object)[rows[here]]
+        else:
+            taken[here] = [columns[number][row].as_py() for row in rows[here].tolist()]
+    return taken.tolist()

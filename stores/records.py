@@ -1,0 +1,79 @@
+"""People's work as it is stored. These names and types are store format 1: a change needs a migration."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+
+ImportKind = Literal["queries", "labels", "gold", "keywords"]
+# "audit" is a blind answer on the random sample; "settled" overrides every earlier answer.
+LabelSource = Literal["import", "screen", "bulk", "review", "audit", "settled", "simulated", "undo"]
+Arm = Literal["picked", "random"]
+
+
+@dataclass(frozen=True)
+class Category:
+    """Its id is its position in the project's list, which only grows."""
+
+    name: str
+    keywords: tuple[str, ...] = ()
+    former_names: tuple[str, ...] = ()
+    retired: bool = False
+    merged_into: int | None = None
+
+
+@dataclass(frozen=True)
+class QueryBlock:
+    """Consecutive queries. A query's id is its position among all blocks; a forgotten one is left empty."""
+
+    texts: pa.Array
+    keys: pa.Array
+    checksums: np.ndarray  # of the keys, so that derived data can tell a corrected query without reading it
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """`categories` is empty for "no category applies", and None for a skip."""
+
+    query: int
+    labeler: str
+    categories: tuple[int, ...] | None
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One step in the label log: a save, a bulk save, a file, or the undoing of one of those."""
+
+    time: float
+    source: LabelSource
+    answers: tuple[Answer, ...] = ()
+    undoes: int | None = None
+    token: str | None = None  # set by a client, so that a repeated request is saved once
+
+
+@dataclass(frozen=True)
+class Import:
+    kind: ImportKind
+    name: str
+    digest: str
+    time: float
+    log_entry: int | None = None
+    keywords: dict[int, tuple[str, ...]] = field(default_factory=dict)  # those it added, by category
+    file: str | None = None  # tells the file itself, so that no output replaces it
+    undone: bool = False
+
+
+@dataclass(frozen=True)
+class ImportRows:
+    """The distinct queries of an import, with their counts and, in a gold file, the judge's categories."""
+
+    queries: np.ndarray
+    counts: np.ndarray
+    gold: tuple[tuple[int, ...], ...] = ()
+
+
+@dataclass(frozen=True)
+class Queue:
+    waiting: tuple[int, ...] = ()
+    arms: dict[int, Arm] = field(default_factory=dict)  # of every query ever queued for a blind trial

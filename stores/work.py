@@ -1,0 +1,108 @@
+"""The store of people's work: categories, queries, imports, the label log and the queue."""
+
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from stores.environment import DATA_FILE, Environment, Transaction, numbered
+from stores.errors import DamagedStore, StoreError
+from stores.records import Category, Entry, Import, ImportRows, Queue
+
+FOLDER = "work.lmdb"
+FORMAT = 1
+
+
+class WorkTransaction:
+    """A consistent view of people's work and, when opened for writing, one all-or-nothing change to it."""
+
+    def __init__(self, values: Transaction) -> None:
+        self.values = values
+
+    def version(self, part: str) -> str:
+        """Changes whenever the part does. Random, so that a restored backup is never mistaken for a later state."""
+        return self.values.get(f"version/{part}", str) or ""
+
+    def touch(self, part: str) -> None:
+        self.values.put(f"version/{part}", uuid.uuid4().hex)
+
+    def categories(self) -> list[Category]:
+        return self.values.get("categories", list[Category]) or []
+
+    def put_categories(self, categories: list[Category]) -> None:
+        self.values.put("categories", categories)
+        self.touch("categories")
+
+    def imports(self) -> list[Import]:
+        return list(self.values.scan("imports", Import))
+
+    def put_import(self, number: int, record: Import) -> None:
+        self.values.put(numbered("imports", number), record)
+        self.touch("imports")
+
+    def import_rows(self, number: int) -> ImportRows:
+        return next(self.values.scan("import-rows", ImportRows, number))
+
+    def put_import_rows(self, number: int, rows: ImportRows) -> None:
+        self.values.put(numbered("import-rows", number), rows)
+        self.touch("imports")
+
+    def log(self, start: int = 0) -> Iterator[Entry]:
+        return self.values.scan("log", Entry, start)
+
+    def append(self, entry: Entry) -> int:
+        number = self.values.get("log-length", int) or 0
+        self.values.put(numbered("log", number), entry)
+        self.values.put("log-length", number + 1)
+        return number
+
+    def redact(self, number: int, entry: Entry) -> None:
+        """The one exception to the log being append-only: erasing personal data."""
+        self.values.put(numbered("log", number), entry)
+        self.touch("log")
+
+    def queue(self) -> Queue:
+        return self.values.get("queue", Queue) or Queue()
+
+    def put_queue(self, queue: Queue) -> None:
+        self.values.put("queue", queue)
+
+
+class WorkStore:
+    def __init__(self, project: Path) -> None:
+        data = project / FOLDER / DATA_FILE
+        if not data.exists() or not data.stat().st_size:  # LMDB would quietly start an empty store
+            raise DamagedStore(data.parent)
+        self.environment = Environment.at(data.parent)
+        with self.environment.read() as values:
+            stored = values.get("format", int)
+        if stored is None:
+            raise DamagedStore(data.parent)
+        if stored > FORMAT:
+            raise StoreError(
+                f"{project} was written by a newer protolabel (store format {stored}). Upgrade to open it."
+            )
+
+    @classmethod
+    def create(cls, project: Path, categories: list[Category]) -> None:
+        with Environment.at(project / FOLDER).write() as values:
+            work = WorkTransaction(values)
+            if work.imports():
+                raise StoreError(
+                    f"{project} holds a project that lost its settings. An empty protolabel.toml opens it."
+                )
+            values.put("format", FORMAT)
+            work.put_categories(categories)
+
+    @contextmanager
+    def read(self) -> Iterator[WorkTransaction]:
+        with self.environment.read() as values:
+            yield WorkTransaction(values)
+
+    @contextmanager
+    def write(self) -> Iterator[WorkTransaction]:
+        with self.environment.write() as values:
+            yield WorkTransaction(values)
+
+    def rewrite(self, change: Callable[[WorkTransaction], None]) -> None:
+        self.environment.rewrite(lambda values: change(WorkTransaction(values)))
