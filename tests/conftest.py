@@ -1,0 +1,73 @@
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from pipeline import Project
+from pipeline.demo import make_demo
+
+SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+CATEGORIES = ["Living\\Travel", "Living\\Food & Cooking", "Shopping\\Bargains", "Computers\\Hardware", "Sports\\Tennis"]
+QUERIES = ["cheap flights", "hotels in rome", "pasta recipes", "used laptops", "tennis shoes", "coupon codes"]
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    if not SHARED_DATA.is_dir():
+        pytest.skip("the public data is not here")
+    return SHARED_DATA
+
+
+@pytest.fixture(scope="session")
+def trained_demo(tmp_path_factory):
+    """The folder of a trained demo project, with the real encoder. Copy it before changing it."""
+    project = make_demo(tmp_path_factory.mktemp("trained") / "demo")
+    project.train()
+    return project.folder
+
+
+@pytest.fixture
+def demo(trained_demo, tmp_path):
+    return Project(shutil.copytree(trained_demo, tmp_path / "demo"))
+
+
+@pytest.fixture
+def tiny(tmp_path):
+    """Five categories, six queries, no labels and no encoder."""
+    project = Project.init(tmp_path / "tiny", CATEGORIES, encoder="none")
+    project.import_data(queries=QUERIES)
+    return project
+
+
+@pytest.fixture(scope="session")
+def command():
+    return str(Path(sys.executable).with_name("protolabel"))
+
+
+@pytest.fixture(scope="session")
+def cli(command):
+    """Runs the installed command. It must succeed, or with `fails` give a last line of error and no traceback."""
+
+    def run(*arguments, fails=False, **options):
+        result = subprocess.run([command, *map(str, arguments)], capture_output=True, encoding="utf-8", **options)
+        assert (result.returncode != 0) == fails, result.stderr
+        assert "Traceback" not in result.stderr, result.stderr
+        return result
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """Chromium from PATH, or else the one that `playwright install chromium` fetched."""
+    from playwright.sync_api import sync_playwright
+
+    found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    with sync_playwright() as playwright:
+        if not found and not Path(playwright.chromium.executable_path).exists():
+            pytest.skip("Chromium is not installed")
+        launched = playwright.chromium.launch(executable_path=found)
+        yield launched
+        launched.close()
