@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import sys
@@ -67,7 +68,7 @@ def browser():
     found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
     with sync_playwright() as playwright:
         if not found and not Path(playwright.chromium.executable_path).exists():
-            pytest.skip("Chromium is not installed")
+            (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
         launched = playwright.chromium.launch(executable_path=found)
         yield launched
         launched.close()
