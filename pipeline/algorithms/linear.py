@@ -27,6 +27,10 @@ class Features:
     def then(self, other: "Features") -> "Features":
         return Features(np.vstack([self.dense, other.dense]), sparse.vstack([self.lexical, other.lexical], "csr"))
 
+    def products(self, other: "Features") -> np.ndarray:
+        """(own rows, other's rows): their dot products."""
+        return self.dense @ other.dense.T + (self.lexical @ other.lexical.T).toarray() + 1
+
     def combination(self, coefficients: np.ndarray) -> "LinearModel":
         """The model whose weights for each column are `coefficients.T @ rows`."""
         lexical, terms = drop_unused_columns(self.lexical)

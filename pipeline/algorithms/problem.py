@@ -63,7 +63,8 @@ class Problem:
     marks: np.ndarray  # (labelled, categories), true where people gave the category
     hints: Hints
     hinted: Views  # of the hints' texts
-    pool: Views  # unlabelled queries, in random order
+    pool: Views  # pool queries, in random order
+    labelled_in_pool: np.ndarray | None = None  # the rows of `pool` that are among the labelled queries
 
     def take(self, rows: np.ndarray) -> "Problem":
         return replace(self, labelled=self.labelled.take(rows), marks=self.marks[rows])

@@ -81,7 +81,8 @@ def training_problem(workspace: Workspace, snapshot: Snapshot) -> tuple[Problem,
     labelled = views_of_queries(workspace, snapshot, sample, space, queries)
     hinted = views_of_texts(workspace, snapshot, space, hints.texts)
     marks = marks_of(snapshot, snapshot.training.values())
-    return Problem(labelled, marks, hints, hinted, sample.views.widened(space.terms)), space
+    in_pool = np.flatnonzero(np.isin(sample.queries, queries))
+    return Problem(labelled, marks, hints, hinted, sample.views.widened(space.terms), in_pool), space
 
 
 def hints_of(taxonomy: Taxonomy) -> Hints:

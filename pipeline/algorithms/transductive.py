@@ -1,0 +1,109 @@
+"""A transductive SVM for each category, by label switching (Joachims, 1999; Sindhwani and Keerthi, 2006).
+
+A fixed number of a category's unlabelled rows are called positive. The SVM is fitted, rows whose margins are in the
+wrong order swap labels, and it is fitted again, while the cost of the unlabelled rows rises.
+"""
+
+import numpy as np
+
+from pipeline.algorithms.calibration import fit_decision
+from pipeline.algorithms.classifier import held_out_margins
+from pipeline.algorithms.linear import Features, LinearModel
+from pipeline.algorithms.one_vs_rest import FOLD_TOLERANCE, folds_of
+from pipeline.algorithms.problem import Problem, Recipe, related
+from pipeline.algorithms.svm import Kernel, Solution, solve
+from pipeline.algorithms.unlabelled_rows import Unlabelled, candidates_of, first_rows, row_counts
+
+RISING_COSTS = (0.01, 0.03, 0.1)  # of an unlabelled row, where a labelled one costs one
+MOST_SWITCHES = 4  # rounds at each cost; every round swaps all the pairs that are out of order
+
+
+def fit_transductive(problem: Problem, recipe: Recipe, plan: Unlabelled) -> LinearModel:
+    labelled, (prior, bias) = problem.features(recipe), problem.prior(recipe)
+    kernel, mixing = labelled.kernel(), problem.mixing(recipe, problem.marks)
+    costs = np.float32(recipe.cost) * problem.row_weights[:, None] * np.ones_like(problem.signs)
+    plain = solve(kernel, problem.signs, costs, kernel(prior) + bias)
+
+    candidates = candidates_of(problem)
+    pool = candidates.blend(recipe.context, recipe.lexical)
+    margins = related(labelled.combination(prior + plain.coefficients).shifted(bias), mixing).margins(pool)
+    counts = row_counts(problem, len(candidates), plan)
+    rows = first_rows(candidates, margins, plan.choice, counts.max())
+    in_use = np.arange(len(rows))[:, None] < counts
+    # The labelled share would be far too low for rows that were picked as likely positives.
+    chances = np.take_along_axis(_probabilities(problem, recipe, margins), rows, axis=0)
+    positives = np.round((chances * in_use).sum(axis=0))
+
+    joint, padding = joint_kernel(kernel, labelled, pool, rows), np.zeros(rows.shape, np.float32)
+    solution, _ = switch_labels(
+        joint,
+        problem.signs,
+        np.vstack([costs, np.float32(recipe.cost) * in_use]),
+        joint(np.vstack([prior, padding])) + bias,
+        np.vstack([plain.coefficients, padding]),
+        positives,
+    )
+    own, borrowed = np.vsplit(solution.coefficients, [len(labelled)])
+    used, coefficients = _by_pool_row(rows, borrowed)
+    model = labelled.then(pool.take(used)).combination(np.vstack([prior + own, coefficients]))
+    return related(model.shifted(bias), mixing)
+
+
+def switch_labels(
+    kernel: Kernel, signs: np.ndarray, costs: np.ndarray, offsets: np.ndarray, start: np.ndarray, positives: np.ndarray
+) -> tuple[Solution, np.ndarray]:
+    """The solution, and the signs that the unlabelled rows end with: `positives` of each column's are positive.
+
+    The arrays are as `solve` takes them, except that `signs` stops where the unlabelled rows begin.
+    """
+    known, in_use = len(signs), costs[len(signs) :] > 0
+    guesses = _top_signs((offsets + kernel(start))[known:], in_use, positives)
+    for share in RISING_COSTS:
+        eased = np.vstack([costs[:known], np.float32(share) * costs[known:]])
+        for _ in range(MOST_SWITCHES):
+            solution = solve(kernel, np.vstack([signs, guesses]), eased, offsets, start, FOLD_TOLERANCE)
+            start, before = solution.coefficients, guesses
+            guesses = _top_signs(solution.margins[known:], in_use, positives)
+            if np.array_equal(before, guesses):
+                break
+    return solve(kernel, np.vstack([signs, guesses]), eased, offsets, start), guesses
+
+
+def joint_kernel(kernel: Kernel, labelled: Features, pool: Features, rows: np.ndarray) -> Kernel:
+    """For the labelled rows followed, in column c, by `pool[rows[:, c]]`.
+
+    No category needs products with another's rows, so this is far smaller than a kernel over all of them.
+    """
+    used, places = np.unique(rows.T, return_inverse=True)
+    across = pool.take(used).products(labelled)[places.reshape(rows.T.shape)]  # (categories, rows, labelled)
+    parts = (pool.take(own) for own in rows.T)
+    within = np.stack([part.products(part) for part in parts])
+
+    def multiply(columns: np.ndarray) -> np.ndarray:
+        known, guessed = np.vsplit(columns, [len(labelled)])
+        by_known, by_guessed = np.ascontiguousarray(known.T), np.ascontiguousarray(guessed.T)
+        upper = kernel(known) + np.vecmat(by_guessed, across).T
+        return np.vstack([upper, (np.matvec(across, by_known) + np.matvec(within, by_guessed)).T])
+
+    return multiply
+
+
+def _top_signs(margins: np.ndarray, in_use: np.ndarray, positives: np.ndarray) -> np.ndarray:
+    """The labelling with the least loss among those that keep each column's number of positives."""
+    ranks = np.argsort(np.argsort(np.where(in_use, -margins, np.inf), axis=0, kind="stable"), axis=0)
+    return np.where(ranks < positives, np.float32(1), np.float32(-1))
+
+
+def _probabilities(problem: Problem, recipe: Recipe, margins: np.ndarray) -> np.ndarray:
+    """The plain SVM's, calibrated out of fold."""
+    rows, held_out = held_out_margins(problem, recipe, folds_of(len(problem.marks), seed=0))
+    most_labels = int(problem.marks.sum(axis=1).max(initial=1))
+    return fit_decision(held_out, problem.marks[rows], most_labels).probabilities(margins)
+
+
+def _by_pool_row(rows: np.ndarray, coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct pool rows, and their coefficients for all categories."""
+    used, places = np.unique(rows, return_inverse=True)
+    spread = np.zeros((len(used), rows.shape[1]), np.float32)
+    np.put_along_axis(spread, places.reshape(rows.shape), coefficients, axis=0)
+    return used, spread

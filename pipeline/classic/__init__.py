@@ -1,0 +1,1 @@
+"""The classic text classifiers, to compare with the default."""
