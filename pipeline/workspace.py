@@ -103,5 +103,6 @@ class Workspace:
             labels = self.remember("labels", basis, lambda: Labels(Taxonomy(work.categories(), categories), basis[2]))
             labels = labels.after(list(work.log(len(labels.entries))))
             self._remembered["labels"] = basis, labels
-            version = settings, basis, imports, corrections, len(labels.entries)
-            return self.remember("snapshot", version, lambda: Snapshot(settings, pool, labels, corrections))
+            solution = work.version("solution")
+            version = settings, basis, imports, corrections, len(labels.entries), solution
+            return self.remember("snapshot", version, lambda: Snapshot(settings, pool, labels, corrections, solution))

@@ -77,3 +77,11 @@ class ImportRows:
 class Queue:
     waiting: tuple[int, ...] = ()
     arms: dict[int, Arm] = field(default_factory=dict)  # of every query ever queued for a blind trial
+
+
+@dataclass(frozen=True)
+class Solution:
+    """A clustering that was made elsewhere."""
+
+    membership: str  # of the pool that it was made for
+    clusters: np.ndarray  # for each pool query, by rising id; -1 for none

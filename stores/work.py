@@ -7,7 +7,7 @@ from pathlib import Path
 
 from stores.environment import DATA_FILE, Environment, Transaction, numbered
 from stores.errors import DamagedStore, StoreError
-from stores.records import Category, Entry, Import, ImportRows, Queue
+from stores.records import Category, Entry, Import, ImportRows, Queue, Solution
 
 FOLDER = "work.lmdb"
 FORMAT = 1
@@ -66,6 +66,13 @@ class WorkTransaction:
 
     def put_queue(self, queue: Queue) -> None:
         self.values.put("queue", queue)
+
+    def solution(self) -> Solution | None:
+        return self.values.get("solution", Solution) if self.version("solution") else None
+
+    def put_solution(self, solution: Solution | None) -> None:
+        self.values.put("solution", solution)
+        self.values.put("version/solution", uuid.uuid4().hex if solution else "")
 
 
 class WorkStore:

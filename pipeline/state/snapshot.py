@@ -21,6 +21,7 @@ class Snapshot:
     pool: Pool
     labels: Labels
     corrections: str  # changes when a query's text does
+    solution: str = ""  # changes when a clustering is read in, or dropped
 
     @property
     def taxonomy(self) -> Taxonomy:
@@ -63,7 +64,7 @@ class Snapshot:
         features = _digest(self.pool.membership, self.corrections, self.encoders, each.sample_size, each.seed, words)
         learner = each.model, each.unlabelled_choice, each.unlabelled_amount, each.unlabelled_factor
         train = _digest(features, self.taxonomy.version, self.training, each.max_labels, learner)
-        cluster = _digest(features, each.clusters)
+        cluster = _digest(features, each.clusters, self.solution)
         report = _digest(train, cluster, self.pool.imports, len(self.labels.entries))
         return {"features": features, "cluster": cluster, "train": train, "report": report}
 

@@ -1,0 +1,113 @@
+"""The cluster stage. It clusters the encoded sample, and places the rest of the pool by its words."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pipeline.algorithms.bisecting import Clustering, bisecting_kmeans, tree_over
+from pipeline.algorithms.cluster_quality import cluster_quality
+from pipeline.algorithms.cluster_terms import tree_terms
+from pipeline.algorithms.prototypes import centrality, cluster_sums
+from pipeline.algorithms.refinement import UNPLACED
+from pipeline.algorithms.tfidf import Tfidf
+from pipeline.algorithms.vectors import Rows, unit_rows
+from pipeline.errors import UserError
+from pipeline.stages.cluster_tree import ClusterTree
+from pipeline.stages.features import Sample, load_sample
+from pipeline.stages.term_counts import pool_words, words_of
+from pipeline.state.snapshot import Snapshot
+from pipeline.workspace import Workspace
+from stores.records import Solution
+
+REFINE_PASSES = 10
+QUERIES_PER_SAMPLED = 10  # a larger pool gets no more clusters: each would rest on too few sampled queries
+SCORES_AT_ONCE = 2_000_000
+SAMPLE_FIRST = 3  # more than any two cosines differ by
+
+
+@dataclass(frozen=True)
+class Placement:
+    """By query id, and filled in place."""
+
+    assignment: np.ndarray
+    nearness: np.ndarray
+
+
+def load_tree(workspace: Workspace, snapshot: Snapshot) -> ClusterTree:
+    """Clusters first if the stored tree is stale."""
+    return workspace.stage("cluster", snapshot.stamps["cluster"], ClusterTree, lambda: _build(workspace, snapshot))
+
+
+def cluster_count(snapshot: Snapshot) -> int:
+    size = min(len(snapshot.pool.queries), QUERIES_PER_SAMPLED * snapshot.settings.sample_size)
+    return snapshot.settings.clusters or max(round(size**0.5), 1)
+
+
+def spread_solution(snapshot: Snapshot, solution: Solution, sample: Sample) -> np.ndarray:
+    """The solution's clusters by query id."""
+    assignment = np.full(len(snapshot.pool.counts), UNPLACED, np.int32)
+    assignment[snapshot.pool.queries] = solution.clusters
+    if (assignment[sample.queries] == UNPLACED).all():
+        raise UserError("The solution puts no query of the encoded sample in a cluster. Cluster more of the rows.")
+    return assignment
+
+
+def _build(workspace: Workspace, snapshot: Snapshot) -> ClusterTree:
+    sample, size = load_sample(workspace, snapshot), len(snapshot.pool.counts)
+    with workspace.work.read() as work:
+        solution = work.solution()
+    if solution and solution.membership != snapshot.pool.membership:
+        solution = None
+    workspace.progress("Clustering", 0, 2)
+    placement = Placement(np.full(size, UNPLACED, np.int32), np.zeros(size, np.float32))
+    queries, rows = sample.queries, sample.views.geometry
+    if solution:
+        placement.assignment[:] = spread_solution(snapshot, solution, sample)
+        placed = np.flatnonzero(placement.assignment[queries] != UNPLACED)
+        queries, rows = queries[placed], rows[placed]
+        own = placement.assignment[queries]
+        found = Clustering(own, tree_over(cluster_sums(rows, own, int(solution.clusters.max()) + 1)))
+    else:
+        found = bisecting_kmeans(rows, cluster_count(snapshot), snapshot.settings.seed, REFINE_PASSES)
+        placement.assignment[queries] = found.assignment
+    placement.nearness[queries] = SAMPLE_FIRST + centrality(rows, found.assignment)
+    workspace.progress("Clustering", 1, 2)
+    words = words_of(workspace.queries().keys(queries), snapshot.settings)
+    if not solution and len(queries) < len(snapshot.pool.queries):
+        sums = cluster_sums(sample.space.words.transform(words), found.assignment, found.cluster_count)
+        _place_by_words(workspace, snapshot, sample.space.words, unit_rows(sums), placement)
+    ranked = _ranked(placement)
+    tree = ClusterTree(
+        placement.assignment,
+        ranked,
+        found.merges,
+        tree_terms(words, found.assignment, found.merges),
+        cluster_quality(rows, found.assignment, found.cluster_count),
+        unplaced=len(snapshot.pool.queries) - len(ranked),
+        is_imported=solution is not None,
+    )
+    workspace.progress("Clustering", 2, 2)
+    return tree
+
+
+def _place_by_words(
+    workspace: Workspace, snapshot: Snapshot, weights: Tfidf, centroids: Rows, placement: Placement
+) -> None:
+    """Each query outside the sample joins the nearest tf-idf centroid, unless it shares a word with none."""
+    by_term, step = centroids.T.tocsr(), max(SCORES_AT_ONCE // centroids.shape[0], 1)  # type: ignore[union-attr]
+    for queries, words in pool_words(workspace, snapshot):
+        outside = np.flatnonzero(placement.assignment[queries] == UNPLACED)
+        queries, rows = queries[outside], weights.transform(words)[outside]
+        for start in range(0, len(queries), step):
+            chunk, cosines = queries[start : start + step], (rows[start : start + step] @ by_term).toarray()
+            placement.nearness[chunk] = best = cosines.max(axis=1)
+            placement.assignment[chunk] = np.where(best > 0, cosines.argmax(axis=1), UNPLACED)
+
+
+def _ranked(placement: Placement) -> np.ndarray:
+    """Clusters take turns, so that the first members of a group of clusters show all of it."""
+    placed = np.flatnonzero(placement.assignment != UNPLACED).astype(np.int32)
+    placed = placed[np.lexsort((-placement.nearness[placed], placement.assignment[placed]))]
+    sizes = np.bincount(placement.assignment[placed])
+    places = np.arange(len(placed)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    return placed[np.argsort(places, kind="stable")]
