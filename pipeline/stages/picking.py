@@ -23,13 +23,15 @@ HITS_PER_CATEGORY = 5
 FREQUENT_CANDIDATES = 2000
 
 
-def queue_next(workspace: Workspace, count: int, strategy: str = DEFAULT_STRATEGY) -> list[int]:
+def queue_next(
+    workspace: Workspace, count: int, strategy: str = DEFAULT_STRATEGY, snapshot: Snapshot | None = None
+) -> list[int]:
     """Adds `count` queries to the queue. When the pool runs out, those already waiting make up the number."""
     if strategy not in (*STRATEGIES, BLIND):
         raise UserError(f'There is no strategy "{strategy}". Choose from {", ".join([*STRATEGIES, BLIND])}.')
     if count < 1:
         raise UserError("The count must be at least 1.")
-    snapshot = workspace.snapshot()
+    snapshot = snapshot or workspace.snapshot()  # a caller's own spares training again for a label saved meanwhile
     waiting = waiting_queries(workspace, snapshot)
     arms = _blind_arms(workspace, snapshot, count, waiting) if strategy == BLIND else {}
     picked = list(arms) or pick(workspace, snapshot, count, strategy, waiting)

@@ -1,0 +1,1 @@
+"""The logic behind the labelling screen, with no user interface in it."""
