@@ -48,16 +48,22 @@ def mean_score(scores: Sequence[Score]) -> Score:
     return Score(*np.mean([(each.precision, each.recall, each.f1) for each in scores], axis=0).tolist())
 
 
-def f1_interval(given: np.ndarray, judges: Sequence[Judged], seed: int) -> Interval:
-    """A 95% bootstrap interval for the judges' mean F1. Queries are resampled, each with all its judgements."""
+def f1_interval(given: np.ndarray, judges: Sequence[Judged], seed: int, less: np.ndarray | None = None) -> Interval:
+    """A 95% bootstrap interval for the judges' mean F1, or for its lead over the answers `less` on the same queries."""
+    scores = _resampled_f1(given, judges, seed) - (0 if less is None else _resampled_f1(less, judges, seed))
+    low, high = np.quantile(scores, [0.025, 0.975])
+    return float(low), float(high)
+
+
+def _resampled_f1(given: np.ndarray, judges: Sequence[Judged], seed: int) -> np.ndarray:
+    """Queries are resampled, each with all its judgements."""
     counts = np.zeros((len(judges), 3, len(given)))
     for own, judge in zip(counts, judges, strict=True):
         own[:, judge.rows] = tallies(given[judge.rows], judge.truth)
     rng = np.random.default_rng(seed)
     draws = (np.bincount(rng.integers(len(given), size=len(given)), minlength=len(given)) for _ in range(RESAMPLES))
     right, offered, wanted = np.array([counts @ draw for draw in draws]).T
-    low, high = np.quantile((2 * right / np.maximum(offered + wanted, 1)).mean(axis=0), [0.025, 0.975])
-    return float(low), float(high)
+    return (2 * right / np.maximum(offered + wanted, 1)).mean(axis=0)
 
 
 def share_with_right(given: np.ndarray, judges: Sequence[Judged], at_least: int) -> float:

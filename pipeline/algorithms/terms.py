@@ -72,15 +72,21 @@ def count_words(texts: Sequence[str] | pa.Array, stop_words: bool = False, stem:
     return TermCounts(terms, _tally(np.concatenate([rows, rows[follows]]), columns, (len(strings), len(terms))))
 
 
+def single_words(words: TermCounts) -> TermCounts:
+    """Without the pairs."""
+    single = np.flatnonzero(to_integers(pc.find_substring(words.terms, " ")) < 0)
+    return TermCounts(take(words.terms, single), words.matrix[:, single])
+
+
 def count_characters(words: TermCounts) -> TermCounts:
     """Character 2-4-grams within the single words of `words`, each padded with a space on both sides."""
-    single = np.flatnonzero(to_integers(pc.find_substring(words.terms, " ")) < 0)
-    padded = [f" {word} " for word in take(words.terms, single).to_pylist()]
+    words = single_words(words)
+    padded = [f" {word} " for word in words.terms.to_pylist()]
     grams = [word[i : i + n] for word in padded for n in CHARACTER_GRAM_LENGTHS for i in range(len(word) - n + 1)]
     lengths = np.array([len(word) for word in padded], dtype=np.int32)
     grams_per_word = sum(np.maximum(lengths - n + 1, 0) for n in CHARACTER_GRAM_LENGTHS)
     terms, columns = _distinct(from_strings(grams))
-    grams_of_words = _tally(np.repeat(single, grams_per_word), columns, (len(words.terms), len(terms)))
+    grams_of_words = _tally(np.repeat(np.arange(len(padded)), grams_per_word), columns, (len(words.terms), len(terms)))
     return TermCounts(terms, words.matrix @ grams_of_words)
 
 

@@ -19,6 +19,11 @@ def model_names(setting: str) -> tuple[str, ...]:
     return tuple(name if "/" in name else f"sentence-transformers/{name}" for name in names)
 
 
+def quickest(names: tuple[str, ...]) -> str:
+    """Of a preset's encoders, the one to use where speed matters most."""
+    return min(names, key=lambda name: not name.endswith(DEFAULT_ENCODER))
+
+
 def anchored(setting: str) -> str:
     """A setting that means the same from any working directory."""
     folder = Path(setting).expanduser()

@@ -58,7 +58,10 @@ def pick(
     chosen = [] if strategy == "random" or among is not None else _notable(workspace, snapshot, examples)
     drawn = _drawn(snapshot, count, covered) if among is None else among[: settings.sample_size]
     queries = np.fromiter(dict.fromkeys(np.concatenate([drawn, *chosen, covered]).tolist()), np.int64)
-    views = views_of_queries(workspace, snapshot, sample, sample.space, queries)
+    version = snapshot.stamps["features"], queries.tobytes()
+    views = workspace.remember(
+        "candidates", version, lambda: views_of_queries(workspace, snapshot, sample, sample.space, queries)
+    )
 
     def probabilities() -> np.ndarray:
         return load_model(workspace, snapshot).probabilities(views)

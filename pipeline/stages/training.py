@@ -48,6 +48,10 @@ class Model:
     def category_names(self) -> tuple[str, ...]:
         return self.snapshot.taxonomy.names(self.snapshot.taxonomy.active)
 
+    def quietly(self) -> "Model":
+        """For work that shows its own progress."""
+        return replace(self, workspace=self.workspace.scratch())
+
     def views(self, queries: Sequence[int] | np.ndarray) -> Views:
         return views_of_queries(self.workspace, self.snapshot, self.sample, self.space, np.asarray(queries, np.int64))
 
