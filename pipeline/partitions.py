@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any, Protocol, TypeVar
 
@@ -57,7 +58,8 @@ def runner_for(scheduler: str | None) -> Iterator[Runner]:
         return
     try:
         import dask
-        from distributed import Client
+        from distributed import Client, KilledWorker
+        from distributed.comm import CommClosedError
     except ImportError:
         raise UserError("--scheduler needs Dask. Install protolabel with its `dask` extra.") from None
     try:
@@ -69,7 +71,13 @@ def runner_for(scheduler: str | None) -> Iterator[Runner]:
             client.wait_for_workers(1, timeout=WAIT_SECONDS)
         except TimeoutError as error:
             raise UserError(f"The Dask scheduler at {scheduler} has no workers. Start some.") from error
-        yield DaskRunner(client)
+        try:
+            yield DaskRunner(client)
+        except (KilledWorker, CancelledError, CommClosedError) as error:
+            raise UserError(
+                f"The Dask cluster at {scheduler} lost the work. See its logs and run this again; "
+                "what was encoded is kept."
+            ) from error
 
 
 class _Sealed:

@@ -28,7 +28,7 @@ class Workspace:
         read_settings(folder)  # a folder that is no project is refused before any store is touched
         self.folder = folder.resolve()
         self.progress = progress
-        self.work = WorkStore(folder)
+        self.work = WorkStore(self.folder)
         self._remembered: dict[str, tuple[object, Any]] = {}
         self._keeps_results = True
         self._reading = threading.RLock()
@@ -61,7 +61,7 @@ class Workspace:
                     self.derived.put_result(name, stamp, result)
             return result
 
-        return self.remember(name, stamp, load_or_build)
+        return self.remember(name, stamp, lambda: self.repairing(load_or_build))
 
     def scratch(self) -> "Workspace":
         """A quiet twin for what-if runs. It shares the caches of term counts and vectors, but stores no result."""
@@ -75,7 +75,7 @@ class Workspace:
         try:
             return action()
         except DamagedStore as damage:
-            if damage.folder != self.derived.folder:
+            if damage.folder == self.work.environment.folder:
                 raise
         self._remembered.clear()
         self.derived.reset()

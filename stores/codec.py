@@ -11,8 +11,8 @@ T = TypeVar("T")
 CHECKSUM_SIZE = 4
 
 
-class ChecksumError(ValueError):
-    """The bytes are not the ones that were written."""
+class BadValueError(ValueError):
+    """A value is missing, or is not the one that was written."""
 
 
 def seal(payload: bytes) -> bytes:
@@ -22,7 +22,7 @@ def seal(payload: bytes) -> bytes:
 def unseal(data: bytes | memoryview) -> memoryview:
     payload = memoryview(data)[CHECKSUM_SIZE:]
     if zlib.crc32(payload) != int.from_bytes(data[:CHECKSUM_SIZE]):
-        raise ChecksumError
+        raise BadValueError
     return payload
 
 
@@ -33,7 +33,10 @@ def pack(value: object) -> bytes:
 
 def unpack(data: bytes | memoryview, kind: type[T]) -> T:
     """The result owns its memory, so it outlives the transaction that `data` came from."""
-    return msgspec.msgpack.decode(unseal(data), type=kind, dec_hook=_from_plain)
+    try:
+        return msgspec.msgpack.decode(unseal(data), type=kind, dec_hook=_from_plain)
+    except msgspec.DecodeError as error:
+        raise BadValueError from error
 
 
 def _to_plain(value: Any) -> Any:

@@ -9,8 +9,9 @@ from typing import TypeVar
 import numpy as np
 
 from stores.codec import seal, unseal
-from stores.environment import Environment, Transaction, numbered
+from stores.environment import Environment
 from stores.errors import DamagedStore
+from stores.transaction import Transaction, numbered
 
 T = TypeVar("T")
 FOLDER = "derived.lmdb"
@@ -71,7 +72,7 @@ class DerivedStore:
 
     def segment(self, series: str, number: int, kind: type[T]) -> T:
         with self.environment.read() as values:
-            return next(values.scan(f"{series}/body", kind, number))
+            return values.require(numbered(f"{series}/body", number), kind)
 
     def append_segment(self, series: str, index: object, body: object) -> None:
         with self.environment.write() as values:

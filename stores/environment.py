@@ -10,45 +10,17 @@ import weakref
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import lmdb
 
-from stores.codec import ChecksumError, pack, unpack
+from stores.codec import BadValueError
 from stores.errors import DamagedStore, StoreError
+from stores.transaction import Transaction
 
-T = TypeVar("T")
 DATA_FILE = "data.mdb"
-LARGEST_MAP = 1 << 40
-DAMAGE = (ChecksumError, lmdb.InvalidError, lmdb.CorruptedError, lmdb.PageNotFoundError, lmdb.VersionMismatchError)
-
-
-def numbered(prefix: str, number: int) -> str:
-    """A key that sorts by its number."""
-    return f"{prefix}/{number:012d}"
-
-
-class Transaction:
-    """Typed values under text keys."""
-
-    def __init__(self, raw: Any) -> None:
-        self.raw = raw
-
-    def get(self, key: str, kind: type[T]) -> T | None:
-        data = self.raw.get(key.encode())
-        return None if data is None else unpack(data, kind)
-
-    def put(self, key: str, value: object) -> None:
-        self.raw.put(key.encode(), pack(value))
-
-    def delete(self, key: str) -> None:
-        self.raw.delete(key.encode())
-
-    def scan(self, prefix: str, kind: type[T], start: int = 0) -> Iterator[T]:
-        """The values under `numbered(prefix, n)`, from `start` up to the first gap."""
-        while (value := self.get(numbered(prefix, start), kind)) is not None:
-            yield value
-            start += 1
+ROOM_TO_GROW = 1 << 37  # while one process has the store open
+DAMAGE = (BadValueError, lmdb.InvalidError, lmdb.CorruptedError, lmdb.PageNotFoundError, lmdb.VersionMismatchError)
 
 
 class Environment:
@@ -78,6 +50,8 @@ class Environment:
     def _connect(self) -> None:
         with self._plain_errors():
             self._handle = _open_lmdb(self.folder)
+            # A finished transaction that someone still refers to would keep the handle open, and bar the next.
+            weakref.finalize(self, self._handle.close).atexit = False
             self._handle.reader_check()  # a killed reader would keep old pages from being reused
         if self._is_cut_short():
             self._handle.close()
@@ -108,16 +82,20 @@ class Environment:
     def copy_to(self, folder: Path) -> None:
         """A consistent copy, taken while others write."""
         with self.read() as transaction:
-            _fill(folder, transaction.raw.cursor())
+            _fill(folder, transaction.checked_items())
 
     @contextmanager
     def alone(self) -> Iterator[None]:
         """Keeps other processes out of the store, or fails at once if one is in it."""
+        # A failed attempt lets go of the shared lock for a moment, in which no rival's attempt may succeed.
+        with _locked(self.folder.parent):
+            try:
+                fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                fcntl.flock(self._lock, fcntl.LOCK_SH)
+                raise StoreError("The project is in use. Stop its screen and other commands, then try again.") from None
         try:
-            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             yield
-        except BlockingIOError:
-            raise StoreError("The project is in use. Stop its screen and other commands, then try again.") from None
         finally:
             fcntl.flock(self._lock, fcntl.LOCK_SH)
 
@@ -129,7 +107,7 @@ class Environment:
             raw = self._handle.begin(write=True, buffers=True)
             try:
                 change(Transaction(raw))
-                _fill(fresh, raw.cursor())
+                _fill(fresh, Transaction(raw).checked_items())
             finally:
                 raw.abort()
         self._handle.close()
@@ -156,11 +134,29 @@ class Environment:
 def _open_lmdb(folder: Path) -> Any:
     # The map costs only address space, unless that is capped.
     cap = resource.getrlimit(resource.RLIMIT_AS)[0]
-    size = LARGEST_MAP if cap == resource.RLIM_INFINITY else cap // 8
+    size = ROOM_TO_GROW if cap == resource.RLIM_INFINITY else cap // 8
+    if (folder / DATA_FILE).exists():
+        size += (folder / DATA_FILE).stat().st_size
     return lmdb.open(str(folder), map_size=size, mode=0o600, max_readers=512, lib_version=0)
 
 
 def _fill(folder: Path, items: Iterable[tuple[memoryview, memoryview]]) -> None:
     folder.mkdir(mode=0o700)
-    with _open_lmdb(folder) as target, target.begin(write=True) as transaction:
-        transaction.cursor().putmulti(items, append=True)
+    try:
+        with _open_lmdb(folder) as target, target.begin(write=True) as transaction:
+            consumed, added = transaction.cursor().putmulti(items, append=True)
+            if added < consumed:  # keys out of order
+                raise BadValueError
+    except BaseException:
+        shutil.rmtree(folder)
+        raise
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)

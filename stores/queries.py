@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from stores.environment import Transaction, numbered
 from stores.records import QueryBlock
+from stores.transaction import Transaction, numbered
 
 PREFIX = "queries"
 BLOCK_SIZE = 16_384

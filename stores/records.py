@@ -59,7 +59,7 @@ class Import:
     digest: str
     time: float
     log_entry: int | None = None
-    keywords: dict[int, tuple[str, ...]] = field(default_factory=dict)  # those it added, by category
+    keywords: dict[int, tuple[str, ...]] = field(default_factory=dict)  # by category; without those people had typed
     file: str | None = None  # tells the file itself, so that no output replaces it
     undone: bool = False
 

@@ -1,13 +1,16 @@
 """The store of people's work: categories, queries, imports, the label log and the queue."""
 
+import shutil
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from stores.environment import DATA_FILE, Environment, Transaction, numbered
+from stores.codec import BadValueError
+from stores.environment import DATA_FILE, Environment
 from stores.errors import DamagedStore, StoreError
 from stores.records import Category, Entry, Import, ImportRows, Queue, Solution
+from stores.transaction import Transaction, numbered
 
 FOLDER = "work.lmdb"
 FORMAT = 1
@@ -27,7 +30,7 @@ class WorkTransaction:
         self.values.put(f"version/{part}", uuid.uuid4().hex)
 
     def categories(self) -> list[Category]:
-        return self.values.get("categories", list[Category]) or []
+        return self.values.require("categories", list[Category])
 
     def put_categories(self, categories: list[Category]) -> None:
         self.values.put("categories", categories)
@@ -41,14 +44,17 @@ class WorkTransaction:
         self.touch("imports")
 
     def import_rows(self, number: int) -> ImportRows:
-        return next(self.values.scan("import-rows", ImportRows, number))
+        return self.values.require(numbered("import-rows", number), ImportRows)
 
     def put_import_rows(self, number: int, rows: ImportRows) -> None:
         self.values.put(numbered("import-rows", number), rows)
         self.touch("imports")
 
     def log(self, start: int = 0) -> Iterator[Entry]:
-        return self.values.scan("log", Entry, start)
+        length = self.values.get("log-length", int) or 0
+        if self.values.get(numbered("log", length), Entry):  # the next save would overwrite it
+            raise BadValueError("log-length")
+        return (self.values.require(numbered("log", number), Entry) for number in range(start, length))
 
     def append(self, entry: Entry) -> int:
         number = self.values.get("log-length", int) or 0
@@ -92,13 +98,18 @@ class WorkStore:
 
     @classmethod
     def create(cls, project: Path, categories: list[Category]) -> None:
-        with Environment.at(project / FOLDER).write() as values:
-            work = WorkTransaction(values)
+        """The store appears whole or not at all. One that an interrupted `init` left unused is taken over."""
+        if not (project / FOLDER).exists():
+            unfinished = project / f"{FOLDER}.new"
+            shutil.rmtree(unfinished, ignore_errors=True)
+            with Environment.at(unfinished).write() as values:
+                values.put("format", FORMAT)
+            unfinished.rename(project / FOLDER)
+        with cls(project).write() as work:
             if work.imports():
                 raise StoreError(
                     f"{project} holds a project that lost its settings. An empty protolabel.toml opens it."
                 )
-            values.put("format", FORMAT)
             work.put_categories(categories)
 
     @contextmanager

@@ -36,9 +36,7 @@ def save_answers(
         ids = None if categories is None else tuple(dict.fromkeys(map(snapshot.taxonomy.find, categories)))
         if len(ids or ()) > snapshot.settings.max_labels:
             raise UserError(f"A query takes at most {snapshot.settings.max_labels} categories. Remove some.")
-        table = workspace.queries_in(work)
-        if not queries or not 0 <= min(queries) <= max(queries) < len(table):
-            raise UserError("Choose at least one of the project's queries.")
+        _check_queries(workspace.queries_in(work), queries)
         answers = tuple(Answer(int(query), labeler, ids) for query in dict.fromkeys(queries))
         return work.append(Entry(time.time(), source, answers, token=token))
 
@@ -62,6 +60,7 @@ def correct_queries(workspace: Workspace, corrections: Mapping[int, str]) -> Non
         raise UserError(f"A query needs 1 to {MAX_TEXT_LENGTH:,} characters.")
     with workspace.work.write() as work:
         table = workspace.queries_in(work)
+        _check_queries(table, list(spellings))
         holders = find_queries(table, [text for text, _ in spellings.values()])
         for query, (text, key) in spellings.items():
             if holders.setdefault(key, query) != query:
@@ -83,3 +82,9 @@ def find_queries(table: QueryTable, texts: Sequence[str]) -> dict[str, int]:
     keys = [key for key in dict.fromkeys(map(query_key, texts)) if key]
     found = table.find(from_strings(keys).cast(pa.large_string()))
     return {key: query for key, query in zip(keys, found.tolist(), strict=True) if query >= 0}
+
+
+def _check_queries(table: QueryTable, queries: Sequence[int]) -> None:
+    """A forgotten query keeps its id, but has no text."""
+    if not len(queries) or not 0 <= min(queries) <= max(queries) < len(table) or not all(table.keys(queries)):
+        raise UserError("Choose at least one of the project's queries.")

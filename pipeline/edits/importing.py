@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pipeline.algorithms.arrow_arrays import take
-from pipeline.edits.categories import with_keywords
 from pipeline.edits.incoming import Incoming
+from pipeline.edits.keywords import add_keywords, remove_keywords
 from pipeline.errors import UserError
 from pipeline.settings import DEFAULT_LABELER
+from pipeline.state.labels import Labels
 from pipeline.workspace import Workspace
 from stores.queries import append_queries
 from stores.records import Answer, Entry, Import, ImportKind, ImportRows
@@ -46,7 +47,8 @@ def store_imports(workspace: Workspace, files: Sequence[Incoming]) -> list[Impor
         if file.kind == "gold" and not file.answers:
             raise UserError(f"{file.reading.name} holds no categories, so it cannot be gold. Import it with --queries.")
     with workspace.work.write() as work:
-        return [_store(workspace, work, file) for file in files]
+        labels = workspace.snapshot_in(work).labels
+        return [_store(workspace, work, labels, file) for file in files]
 
 
 def undo_import(workspace: Workspace, number: int | None = None) -> Import:
@@ -61,15 +63,11 @@ def undo_import(workspace: Workspace, number: int | None = None) -> Import:
         if record.log_entry is not None:
             work.append(Entry(time.time(), "undo", undoes=record.log_entry))
         if record.keywords:
-            categories = work.categories()
-            for category, added in record.keywords.items():
-                kept = tuple(word for word in categories[category].keywords if word not in added)
-                categories[category] = replace(categories[category], keywords=kept)
-            work.put_categories(categories)
+            remove_keywords(work, record)
     return record
 
 
-def _store(workspace: Workspace, work: WorkTransaction, file: Incoming) -> ImportSummary:
+def _store(workspace: Workspace, work: WorkTransaction, labels: Labels, file: Incoming) -> ImportSummary:
     earlier, digest, name = work.imports(), file.digest, file.reading.name
     for number, record in enumerate(earlier, start=1):
         if record.digest == digest and not record.undone:
@@ -86,11 +84,11 @@ def _store(workspace: Workspace, work: WorkTransaction, file: Incoming) -> Impor
     elif answers:
         entry = work.append(Entry(time.time(), "import", tuple(answers)))
     work.put_import_rows(len(earlier), rows)
-    work.put_import(
-        len(earlier), Import(file.kind, name, digest, time.time(), entry, _add_keywords(work, file), file.file)
-    )
+    keywords = add_keywords(work, file.keywords)
+    work.put_import(len(earlier), Import(file.kind, name, digest, time.time(), entry, keywords, file.file))
     counted = file.rows, len(queries), new_queries, len(answers)
-    return ImportSummary(len(earlier) + 1, file.kind, name, *counted, notes=tuple(file.reading.notes))
+    warnings = _namesakes(earlier, name) if file.kind == "gold" else _disputes(labels, answers)
+    return ImportSummary(len(earlier) + 1, file.kind, name, *counted, notes=(*file.reading.notes, *warnings))
 
 
 def _query_ids(workspace: Workspace, work: WorkTransaction, file: Incoming) -> tuple[np.ndarray, int]:
@@ -104,13 +102,28 @@ def _query_ids(workspace: Workspace, work: WorkTransaction, file: Incoming) -> t
     return queries, len(new)
 
 
-def _add_keywords(work: WorkTransaction, file: Incoming) -> dict[int, tuple[str, ...]]:
-    if not file.keywords:
-        return {}
-    categories, added = work.categories(), {}
-    for number, words in file.keywords.items():
-        before = categories[number].keywords
-        categories[number] = with_keywords(categories[number], [*before, *words])
-        added[number] = categories[number].keywords[len(before) :]
-    work.put_categories(categories)
-    return added
+def _namesakes(earlier: list[Import], name: str) -> list[str]:
+    return [
+        f"Import {number} has the same name and stays a judge of its own; if this file corrects it, undo {number}."
+        for number, record in enumerate(earlier, start=1)
+        if (record.kind, record.name, record.undone) == ("gold", name, False)
+    ]
+
+
+def _disputes(labels: Labels, answers: list[Answer]) -> list[str]:
+    """Someone who corrects an export under another name should hear that the old answers still count."""
+    importers = {answer.labeler for answer in answers}
+    others = [
+        (answer.query, labeler)
+        for answer in answers
+        for labeler, categories in labels.standing(answer.query).items()
+        if labeler not in importers and categories is not None and answer.categories is not None
+        if set(categories) != set(answer.categories)
+    ]
+    if not others:
+        return []
+    queries, names = zip(*others, strict=True)
+    return [
+        f"On {len(set(queries)):,} queries, different answers by {', '.join(sorted(set(names)))} still count. "
+        "To replace a person's answers, undo this import and give their name as --labeler."
+    ]

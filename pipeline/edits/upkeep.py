@@ -28,6 +28,8 @@ def create_project(folder: Path, categories: Sequence[str], settings: Settings) 
     """The folder may already hold a user's files. The settings come last, since they make it a project."""
     if (folder / SETTINGS_FILE).exists():
         raise UserError(f"{folder} is already a project. Choose another folder, or add to it with `protolabel import`.")
+    if any((folder / REPORTS_FOLDER).glob("*")) and not (folder / work_store.FOLDER).exists():
+        raise UserError(f"{folder} has a `{REPORTS_FOLDER}` folder, which a project would overwrite. Choose another.")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     WorkStore.create(folder, [Category(name) for name in categories])
     write_settings(folder, settings)
@@ -55,8 +57,10 @@ def forget(workspace: Workspace, texts: Sequence[str]) -> int:
     """Erases queries and all answers on them from every file of the project. Returns how many were found."""
     with workspace.work.environment.alone(), workspace.derived.environment.alone():
         table = workspace.queries()
-        found = find_queries(table, texts)
-        if not found:
+        keys = set(map(query_key, [texts] if isinstance(texts, str) else texts))
+        found = find_queries(table, list(keys))
+        # A corrected query's old spelling is never found, but may linger in the files.
+        if not found and not workspace.snapshot().corrections:
             return 0
         # People's work goes last: if this is interrupted, a second run still finds the queries.
         shutil.rmtree(workspace.folder / REPORTS_FOLDER, ignore_errors=True)
@@ -66,7 +70,7 @@ def forget(workspace: Workspace, texts: Sequence[str]) -> int:
             replace_queries(work.values, table, dict.fromkeys(found.values(), ("", "")))
             work.touch("corrections")
             _erase_mentions(work, set(found.values()))
-            _erase_keywords(work, set(found))
+            _erase_keywords(work, keys)
 
         workspace.work.rewrite(erase)
     return len(found)

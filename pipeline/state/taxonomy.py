@@ -42,11 +42,12 @@ class Taxonomy:
 
     def current(self, ids: tuple[int, ...]) -> tuple[int, ...] | None:
         """What stored ids mean today. None if all were retired: that is no answer, not "none applies"."""
-        followed = dict.fromkeys(self._follow(number) for number in ids)
+        followed = dict.fromkeys(self.follow(number) for number in ids)
         kept = tuple(number for number in followed if not self.categories[number].retired)
         return kept if kept or not ids else None
 
-    def _follow(self, number: int) -> int:
+    def follow(self, number: int) -> int:
+        """The category that this one was merged into, or itself."""
         while (target := self.categories[number].merged_into) is not None:
             number = target
         return number

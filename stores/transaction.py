@@ -1,0 +1,56 @@
+"""Typed values under text keys, within one LMDB transaction."""
+
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
+from stores.codec import BadValueError, pack, unpack, unseal
+
+T = TypeVar("T")
+
+
+def numbered(prefix: str, number: int) -> str:
+    """A key that sorts by its number."""
+    return f"{prefix}/{number:012d}"
+
+
+class Transaction:
+    def __init__(self, raw: Any) -> None:
+        self.raw = raw
+
+    def get(self, key: str, kind: type[T]) -> T | None:
+        data = self.raw.get(key.encode())
+        return None if data is None else unpack(data, kind)
+
+    def require(self, key: str, kind: type[T]) -> T:
+        """A value whose absence is damage."""
+        value = self.get(key, kind)
+        if value is None:
+            raise BadValueError(key)
+        return value
+
+    def put(self, key: str, value: object) -> None:
+        self.raw.put(key.encode(), pack(value))
+
+    def delete(self, key: str) -> None:
+        self.raw.delete(key.encode())
+
+    def scan(self, prefix: str, kind: type[T]) -> Iterator[T]:
+        """The values under `numbered(prefix, n)`. They have no gaps, so one is damage and not the end."""
+        cursor, start, number = self.raw.cursor(), f"{prefix}/".encode(), 0
+        for key, data in cursor if cursor.set_range(start) else ():
+            if key[: len(start)] != start:
+                return
+            if key != numbered(prefix, number).encode():
+                raise BadValueError(prefix)
+            yield unpack(data, kind)
+            number += 1
+
+    def checked_items(self) -> Iterator[tuple[memoryview, memoryview]]:
+        """Every key and stored value, so that damage is never copied unnoticed."""
+        missing = self.raw.stat()["entries"]
+        for key, data in self.raw.cursor():
+            unseal(data)
+            missing -= 1
+            yield key, data
+        if missing:
+            raise BadValueError
