@@ -49,7 +49,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         UnlabelledAmount,
         Meta(description="Their number for a category: its pool-share, or its positives, times the factor."),
     ] = "positives"
-    unlabelled_factor: Annotated[float, Meta(ge=0, description="That factor.")] = 10.0
+    unlabelled_factor: Annotated[float, Meta(ge=0, description="That factor.")] = 3.0
 
     def changed(self, **changes: Any) -> "Settings":
         return _checked(msgspec.structs.asdict(self) | changes, "settings")

@@ -52,6 +52,13 @@ class HeldOut:
     judges: dict[str, Judged]
     weights: np.ndarray | None = None  # for the random sample: how many pool queries each one stands for
 
+    def score(self, given: np.ndarray, seed: int) -> tuple[Score, Interval]:
+        """Of answers to `queries`, with a 95% interval for F1."""
+        judges = list(self.judges.values())
+        if self.weights is not None:
+            return metrics.sampled_score(given, judges[0].truth, self.weights)
+        return metrics.mean_score(metrics.judge_scores(given, judges)), metrics.f1_interval(given, judges, seed)
+
 
 def held_out(snapshot: Snapshot) -> HeldOut:
     """Raises a UserError that says what is missing if there is nothing to score against."""
@@ -63,9 +70,10 @@ def evaluate(model: Model, snapshot: Snapshot) -> Evaluation:
     test = held_out(snapshot)
     given, judges = model.marks(model.views(test.queries)), list(test.judges.values())
     scores = metrics.judge_scores(given, judges)
+    overall, interval = test.score(given, snapshot.settings.seed)
     evaluation = Evaluation(
-        **vars(metrics.mean_score(scores)),
-        f1_interval=metrics.f1_interval(given, judges, snapshot.settings.seed),
+        **vars(overall),
+        f1_interval=interval,
         source="gold",
         queries=len(given),
         labels=model.summary.labels,
@@ -81,14 +89,11 @@ def evaluate(model: Model, snapshot: Snapshot) -> Evaluation:
     )
     if test.weights is None:
         return evaluation
-    score, interval = metrics.sampled_score(given, judges[0].truth, test.weights)
     weighted, weighted_interval = metrics.sampled_score(
         given, judges[0].truth, test.weights * snapshot.pool.counts[test.queries]
     )
     return replace(
         evaluation,
-        **vars(score),
-        f1_interval=interval,
         source="random sample",
         judges=[],
         weighted_f1=weighted.f1,
