@@ -1,5 +1,78 @@
-"""Commands."""
+"""The command that opens the labelling screen."""
+
+import errno
+import ipaddress
+import json
+import os
+import secrets
+import socket
+import sys
+from pathlib import Path
+from urllib.parse import urlencode
 
 import click
 
-COMMANDS: list[click.Command] = []
+from pipeline.cli.common import FOLDER, say, show
+from pipeline.errors import UserError
+
+LAUNCH_VARIABLE = "PROTOLABEL_SCREEN"
+USUAL_PORTS = range(8501, 8601)
+
+
+@click.command()
+@click.argument("folder", metavar="PROJECT", type=FOLDER)
+@click.option("--port", metavar="N", type=click.IntRange(0, 65535), help="By default the first free one from 8501.")
+@click.option("--host", metavar="H", default="127.0.0.1", help="The address to listen on; 0.0.0.0 lets others join.")
+@click.option(
+    "--token",
+    metavar="T",
+    envvar="PROTOLABEL_TOKEN",
+    show_envvar=True,
+    help="The access token. Beyond loopback, one is made up if none is given.",
+)
+@click.option("--labeler", metavar="NAME", help="The name that the screen starts with.")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+def label(folder: Path, port: int | None, host: str, token: str | None, labeler: str | None, no_browser: bool) -> None:
+    """Open the labelling screen. If PROJECT does not exist yet, make it in the browser."""
+    from pipeline.settings import DEFAULT_LABELER, SETTINGS_FILE
+    from pipeline.workspace import Workspace
+
+    if (folder / SETTINGS_FILE).exists():
+        Workspace(folder)  # a damaged project is refused here, in one line
+    listener = _listen(host, port)
+    address, port = listener.getsockname()[:2]
+    if not token and not ipaddress.ip_address(address).is_loopback:
+        token = secrets.token_urlsafe(24)
+    url = _url(address, port)
+    show(f"{url}/?{urlencode({'token': token})}" if token else url)
+    say("The labelling screen is at that address. Ctrl-C stops it.")
+    if not no_browser:
+        click.launch(url)  # without the token, since other users can read a browser's command line
+    listener.set_inheritable(True)
+    launch = {"folder": str(folder.resolve()), "socket": listener.fileno(), "token": token or None}
+    # The server takes this process's place, so no child can outlive it. -P keeps a user's pipeline.py off its path.
+    os.execve(
+        sys.executable,
+        [sys.executable, "-P", "-m", "labeling_ui.server"],
+        os.environ | {LAUNCH_VARIABLE: json.dumps(launch | {"labeler": labeler or DEFAULT_LABELER})},
+    )
+
+
+def _listen(host: str, port: int | None) -> socket.socket:
+    for candidate in USUAL_PORTS if port is None else [port]:
+        try:
+            return socket.create_server((host, candidate), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE:
+                raise UserError(f"Cannot listen on {host}: {error.strerror}. Check --host and --port.") from error
+    raise UserError(f"Port {candidate} is in use. Choose another with --port.")
+
+
+def _url(address: str, port: int) -> str:
+    if ipaddress.ip_address(address).is_unspecified:
+        say("Others join by putting this machine's name in place of localhost.")
+        address = "localhost"
+    return f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
+
+
+COMMANDS = [label]

@@ -2,15 +2,17 @@
 
 import tempfile
 from collections.abc import Callable
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from pipeline.edits.importing import ImportSummary
 from pipeline.formats import readers
 from pipeline.formats.records import Reading, ReadOptions
 from pipeline.formats.sources import Source
+from pipeline.progress import Progress
+from pipeline.project import Project
 
-PREVIEW_ROWS = 6
+PREVIEW_ROWS = 5
 
 
 @dataclass(frozen=True)
@@ -28,14 +30,30 @@ class Download:
 
 def preview_queries(source: Source, options: ReadOptions) -> Preview:
     reading = Reading()
-    with closing(readers.read_queries(source, options, reading)) as batches:  # type: ignore[type-var]
-        return Preview(next(batches).texts[:PREVIEW_ROWS], reading.notes)
+    first: list[str] = []
+    rows = 0
+    for batch in readers.read_queries(source, options, reading):
+        first, rows = first or batch.texts[:PREVIEW_ROWS], rows + len(batch.texts)
+    return Preview(first, [f"{rows:,} rows.", *reading.notes])
 
 
 def preview_categories(source: Source, options: ReadOptions) -> Preview:
     reading = Reading()
-    names = readers.read_categories(source, options, reading)
+    names = readers.read_categories(source, _for_categories(options), reading)
     return Preview(names[:PREVIEW_ROWS], [f"{len(names):,} categories.", *reading.notes])
+
+
+def start_project(
+    folder: Path,
+    queries: Source,
+    categories: Source,
+    max_labels: int,
+    encoder: str,
+    options: ReadOptions,
+    progress: Progress,
+) -> ImportSummary:
+    project = Project.init(folder, categories, max_labels, encoder, _for_categories(options), progress)
+    return project.import_data(queries=queries, options=options)[0]
 
 
 def download(project_folder: Path, name: str, write: Callable[[Path], list[str]]) -> Download:
@@ -44,3 +62,8 @@ def download(project_folder: Path, name: str, write: Callable[[Path], list[str]]
         path = Path(folder) / name
         notes = write(path)
         return Download(name, path.read_bytes(), notes)
+
+
+def _for_categories(options: ReadOptions) -> ReadOptions:
+    """The named columns are those of the queries' file."""
+    return ReadOptions(encoding=options.encoding)
