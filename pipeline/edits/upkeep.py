@@ -48,7 +48,7 @@ def safe_output(workspace: Workspace, output: str | Path, source: "Source | None
 
 def back_up(workspace: Workspace, destination: Path) -> None:
     """The copy is a project. It leaves out derived data, which its first command rebuilds."""
-    with _new_folder(destination) as copy:
+    with new_folder(destination) as copy:
         workspace.work.environment.copy_to(copy / work_store.FOLDER)
         shutil.copyfile(workspace.folder / SETTINGS_FILE, copy / SETTINGS_FILE)
 
@@ -101,7 +101,7 @@ def _erase_keywords(work: WorkTransaction, keys: set[str]) -> None:
 
 
 @contextmanager
-def _new_folder(destination: Path) -> Iterator[Path]:
+def new_folder(destination: Path) -> Iterator[Path]:
     """Appears whole or not at all."""
     if destination.exists() and (destination.is_file() or any(destination.iterdir())):
         raise UserError(f"{destination} already exists. Name a new folder.")

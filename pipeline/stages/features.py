@@ -32,10 +32,14 @@ class Sample:
         return np.argsort(self.queries)
 
 
-def build_features(workspace: Workspace, snapshot: Snapshot) -> None:
-    """Counts every query's words, and encodes the sample."""
+def require_pool(snapshot: Snapshot) -> None:
     if not len(snapshot.pool.queries):
         raise UserError("The pool is empty. Add queries with: protolabel import PROJECT --queries FILE")
+
+
+def build_features(workspace: Workspace, snapshot: Snapshot) -> None:
+    """Counts every query's words, and encodes the sample."""
+    require_pool(snapshot)
 
     def build() -> bool:
         update_term_counts(workspace, snapshot)
