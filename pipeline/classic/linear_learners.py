@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from pipeline.algorithms.classifier import Learner
-from pipeline.algorithms.linear import LinearModel
+from pipeline.algorithms.linear import Features, LinearModel
 from pipeline.algorithms.one_vs_rest import fit_svm
 from pipeline.algorithms.problem import BACKGROUND_ROWS, NO_EVIDENCE, Problem, Recipe
 from pipeline.algorithms.transductive import fit_transductive
@@ -13,7 +13,7 @@ from pipeline.algorithms.unlabelled_rows import Unlabelled
 from pipeline.algorithms.vectors import drop_unused_columns
 from pipeline.settings import Settings
 
-SMOOTHING = 0.03  # added to every term's weight in every category; a term of a short text weighs about 0.15
+SMOOTHING = 0.02  # added to every term's weight in every category; a term of a short text weighs about 0.15
 SVM_SPREAD = 0.25  # the usual standard deviation of an SVM's margins over the pool
 
 
@@ -45,17 +45,25 @@ def fit_naive_bayes(problem: Problem, recipe: Recipe) -> LinearModel:
     )
     unblended = weights.T / np.float32(recipe.lexical if features.dense.shape[1] else 1)
     model = LinearModel(np.zeros((features.dense.shape[1], categories), np.float32), terms, unblended, bias)
-    return _on_svm_scale(model, problem, recipe)
+    return _on_svm_scale(model, _background(problem, recipe))
 
 
 def fit_vector_space(problem: Problem, recipe: Recipe) -> LinearModel:
-    """The cosine to each category's mean positive row less its mean negative row."""
+    """The cosine to each category's mean positive row less its mean negative row.
+
+    With one category a query, the nearest wins. With several, each category has a threshold that lets through the
+    same share of the pool as it has of the labels.
+    """
     positive, negative = (problem.row_weights[:, None] * (problem.signs == sign) for sign in (1, -1))
     means = positive / positive.sum(axis=0) - negative / np.maximum(negative.sum(axis=0), 1e-9)
     model = problem.features(recipe).combination(means)
     lengths = np.sqrt(np.square(model.dense).sum(axis=0) + np.square(model.lexical).sum(axis=0)) + 1e-9
     cosines = LinearModel(model.dense / lengths, model.terms, model.lexical / lengths, np.zeros_like(model.bias))
-    return _on_svm_scale(cosines, problem, recipe)
+    background, shares = _background(problem, recipe), positive.sum(axis=0) / problem.row_weights.sum()
+    if problem.marks.sum(axis=1).max(initial=0) <= 1:
+        return _on_svm_scale(cosines, background)
+    thresholds = np.array([np.quantile(*each) for each in zip(cosines.margins(background).T, 1 - shares, strict=True)])
+    return _on_svm_scale(cosines.shifted(-thresholds), background)
 
 
 def one_class_a_row(marks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -70,7 +78,10 @@ def svm_scale(background: np.ndarray) -> tuple[float, float]:
     return factor, NO_EVIDENCE - factor * float(background.mean())
 
 
-def _on_svm_scale(model: LinearModel, problem: Problem, recipe: Recipe) -> LinearModel:
-    background = problem.pool.take(slice(BACKGROUND_ROWS)).blend(recipe.context, recipe.lexical)
+def _background(problem: Problem, recipe: Recipe) -> Features:
+    return problem.pool.take(slice(BACKGROUND_ROWS)).blend(recipe.context, recipe.lexical)
+
+
+def _on_svm_scale(model: LinearModel, background: Features) -> LinearModel:
     factor, shift = svm_scale(model.margins(background))
     return LinearModel(factor * model.dense, model.terms, factor * model.lexical, factor * model.bias).shifted(shift)
