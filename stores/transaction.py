@@ -36,14 +36,12 @@ class Transaction:
 
     def scan(self, prefix: str, kind: type[T]) -> Iterator[T]:
         """The values under `numbered(prefix, n)`. They have no gaps, so one is damage and not the end."""
-        cursor, start, number = self.raw.cursor(), f"{prefix}/".encode(), 0
-        for key, data in cursor if cursor.set_range(start) else ():
-            if key[: len(start)] != start:
-                return
-            if key != numbered(prefix, number).encode():
-                raise BadValueError(prefix)
-            yield unpack(data, kind)
+        number = 0
+        while (value := self.get(numbered(prefix, number), kind)) is not None:
+            yield value
             number += 1
+        if self.raw.get(numbered(prefix, number + 1).encode()) is not None:
+            raise BadValueError(prefix)
 
     def checked_items(self) -> Iterator[tuple[memoryview, memoryview]]:
         """Every key and stored value, so that damage is never copied unnoticed."""

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from stores.codec import BadValueError
-from stores.environment import DATA_FILE, Environment
+from stores.engine import DATA_FILE
+from stores.environment import Environment
 from stores.errors import DamagedStore, StoreError
 from stores.records import Category, Entry, Import, ImportRows, Queue, Solution
 from stores.transaction import Transaction, numbered
@@ -87,6 +88,7 @@ class WorkStore:
         if not data.exists() or not data.stat().st_size:  # LMDB would quietly start an empty store
             raise DamagedStore(data.parent)
         self.environment = Environment.at(data.parent)
+        self.environment.verify()
         with self.environment.read() as values:
             stored = values.get("format", int)
         if stored is None:
