@@ -56,6 +56,11 @@ class ClusterTree:
         """Query ids, most central first. Those placed by their words follow those of the sample."""
         return self.ranked[self.holds(node)[self._ranked_clusters]]
 
+    def members_by_cluster(self) -> list[np.ndarray]:
+        """`members` of every cluster, in one pass."""
+        grouped = self.ranked[np.argsort(self._ranked_clusters, kind="stable")]
+        return np.split(grouped, np.cumsum(self.sizes[: self.cluster_count - 1]))
+
     def holds(self, node: int) -> np.ndarray:
         """(clusters,): which lie under the node."""
         return self.leaves[[node]].toarray()[0] > 0

@@ -6,9 +6,10 @@ import numpy as np
 
 from pipeline.algorithms.bisecting import Clustering, bisecting_kmeans, tree_over
 from pipeline.algorithms.cluster_quality import cluster_quality
-from pipeline.algorithms.cluster_terms import tree_terms
+from pipeline.algorithms.cluster_terms import ClusterTerms, tree_terms
 from pipeline.algorithms.prototypes import centrality, cluster_sums
 from pipeline.algorithms.refinement import UNPLACED
+from pipeline.algorithms.terms import TermCounts
 from pipeline.algorithms.tfidf import Tfidf
 from pipeline.algorithms.vectors import Rows, unit_rows
 from pipeline.errors import UserError
@@ -81,7 +82,7 @@ def _build(workspace: Workspace, snapshot: Snapshot) -> ClusterTree:
         placement.assignment,
         ranked,
         found.merges,
-        tree_terms(words, found.assignment, found.merges),
+        _terms(words, found),
         cluster_quality(rows, found.assignment, found.cluster_count),
         unplaced=len(snapshot.pool.queries) - len(ranked),
         is_imported=solution is not None,
@@ -102,6 +103,18 @@ def _place_by_words(
             chunk, cosines = queries[start : start + step], (rows[start : start + step] @ by_term).toarray()
             placement.nearness[chunk] = best = cosines.max(axis=1)
             placement.assignment[chunk] = np.where(best > 0, cosines.argmax(axis=1), UNPLACED)
+
+
+def _terms(words: TermCounts, found: Clustering) -> list[ClusterTerms]:
+    """A term of a single query says nothing of its cluster, yet tf-idf weighs it most. So it is a last resort."""
+    matrix = words.matrix.copy()
+    matrix.data *= np.bincount(matrix.indices)[matrix.indices] > 1
+    matrix.eliminate_zeros()
+    shared = tree_terms(TermCounts(words.terms, matrix), found.assignment, found.merges)
+    if all(each.name for each in shared):
+        return shared
+    every = tree_terms(words, found.assignment, found.merges)
+    return [own if own.name else other for own, other in zip(shared, every, strict=True)]
 
 
 def _ranked(placement: Placement) -> np.ndarray:

@@ -1,0 +1,54 @@
+"""What the topic map shows of each node. Its size follows the number of clusters, not of queries."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pipeline.algorithms.refinement import UNPLACED
+from pipeline.normalise import category_levels
+from pipeline.stages.cluster_table import placed_labels
+from pipeline.stages.cluster_tree import ClusterTree
+from pipeline.stages.shares import ROWS_AT_ONCE
+from pipeline.stages.training import Model
+from pipeline.state.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str
+    size: int
+    children: list[int]  # two, or none for a cluster
+    labelled: int
+    category: str | None  # the model's commonest first choice among the sampled members
+    category_share: float
+    top_level: str | None
+
+
+def topics(snapshot: Snapshot, tree: ClusterTree, model: Model | None) -> list[Topic]:
+    """By node. The model may be older than the snapshot."""
+    labelled = tree.leaves @ np.bincount(placed_labels(snapshot, tree)[0], minlength=tree.cluster_count)
+    children = [[]] * tree.cluster_count + tree.merges.tolist()
+    names = model.category_names if model else ()
+    votes = tree.leaves @ _votes(tree, model) if model else np.zeros((len(children), 1))
+    nodes = []
+    for node, own in enumerate(votes):
+        category = names[own.argmax()] if own.any() else None
+        share, top_level = float(own.max() / max(own.sum(), 1)), category and category_levels(category)[0]
+        size = int(tree.sizes[node])
+        nodes.append(Topic(tree.name(node), size, children[node], int(labelled[node]), category, share, top_level))
+    return nodes
+
+
+def _votes(tree: ClusterTree, model: Model) -> np.ndarray:
+    """(clusters, categories): how many sampled members have each category as the model's first choice."""
+
+    def first_choices() -> np.ndarray:
+        views = model.sample.views
+        chunks = (views.take(slice(start, start + ROWS_AT_ONCE)) for start in range(0, len(views), ROWS_AT_ONCE))
+        return np.concatenate([model.classifier.margins(chunk).argmax(axis=1) for chunk in chunks])
+
+    choices = model.workspace.remember("first choices", model.snapshot.stamps["train"], first_choices)
+    clusters = tree.clusters_of(model.sample.queries)
+    votes = np.zeros((tree.cluster_count, len(model.category_names)), np.int64)
+    np.add.at(votes, (clusters[clusters != UNPLACED], choices[clusters != UNPLACED]), 1)
+    return votes
