@@ -13,6 +13,7 @@ from pipeline.algorithms.vectors import CHUNK_ROWS, Rows, paired_dots, reduce_ro
 
 UNPLACED = -1
 MIN_GAIN = 1e-5  # Above float32 rounding, so that ties do not move back and forth.
+MOST_GROWTH = 0.25  # Of a cluster's size, from one batch.
 SETTLED_SHARE = 0.001  # A pass that moves at most this share of the rows is the last.
 MIN_TERM_SHARE = 0.05  # A sparse term nominates only the clusters that hold this share of its squared weight.
 
@@ -61,12 +62,20 @@ def _best_moves(block: Rows, own: np.ndarray, sums: Rows, sizes: np.ndarray) -> 
     block, sources, targets = block[placed], own[placed], rivals[placed]
     gain = _growth(lengths[targets], paired_dots(block, sums, targets))
     loss = -_growth(lengths[sources], -paired_dots(block, sums, sources))
-    leavers = placed[gain > loss + MIN_GAIN]
+    leavers = placed[(gain > loss + MIN_GAIN) & ~_crowded_out(targets, gain - loss, sizes)]
     moving[leavers] = True
     # Where every member of a cluster wants to leave, the first one stays.
     clusters, first, leaver_counts = np.unique(own[leavers], return_index=True, return_counts=True)
     moving[leavers[first[leaver_counts == sizes[clusters]]]] = False
     return np.flatnonzero(moving), rivals[moving]
+
+
+def _crowded_out(targets: np.ndarray, profits: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """All but each cluster's best applicants. Unrelated rows would otherwise flock to the smallest, and lower I2."""
+    order = np.lexsort((-profits, targets))
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order)) - np.searchsorted(targets[order], targets[order])
+    return places >= np.ceil(MOST_GROWTH * sizes[targets])
 
 
 def _growth(lengths: np.ndarray, dots: np.ndarray) -> np.ndarray:
