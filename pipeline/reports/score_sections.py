@@ -54,7 +54,7 @@ def shares_section(shares: PoolShares) -> Section:
         [share.name, *(Bar(f"{each:.2%}", each / longest) for each in (share.of_queries, share.of_counts))]
         for share in listed
     ]
-    note = "People's answers are used where there are any, and the model's elsewhere."
+    note = "People's answers are used where there are any, and the model's, with its errors, elsewhere."
     several = "A query counts for each of its categories."
     table = Table(["Category", "Share of distinct queries", "Share by counts"], rows)
     return Section("Shares of the pool", [f"{note} {several} {basis}", _shares_plot(shares.categories), table])

@@ -8,12 +8,14 @@ from pipeline.algorithms.cluster_quality import ClusterQuality, LabelMix, cluste
 from pipeline.algorithms.cluster_terms import Shares
 from pipeline.algorithms.refinement import UNPLACED
 from pipeline.stages.cluster_tree import ClusterTree
+from pipeline.stages.clustering import judged_rows
 from pipeline.stages.features import load_sample
 from pipeline.stages.training import marks_of
 from pipeline.state.snapshot import Snapshot
 from pipeline.workspace import Workspace
 
 MEMBERS_SHOWN = 3
+TELLING_LABELS = 5  # for each cluster that has any
 NOT_SAMPLED = "not in the sample"
 
 
@@ -58,8 +60,11 @@ class ClusterTable:
             others = "" if self.is_imported else " The others joined the cluster that is nearest by their words."
             notes.append(f"Similarities and terms are from a sample of {self.sampled:,} queries.{others}")
         if self.unplaced:
-            reason = "the solution left out" if self.is_imported else "share no word with the sample"
+            reason = "the solution left out" if self.is_imported else "share no telling word with the sample"
             notes.append(f"Queries in no cluster, which {reason}: {self.unplaced:,} of {self.queries:,}.")
+        labelled = [row.labelled for row in self.clusters if row.labelled]
+        if sum(labelled) < TELLING_LABELS * len(labelled):
+            notes.append("With so few labels in each cluster, purity and entropy look good even by chance.")
         return notes
 
 
@@ -92,7 +97,7 @@ def node_row(workspace: Workspace, snapshot: Snapshot, tree: ClusterTree, node: 
         sample = load_sample(workspace, snapshot)
         own = tree.clusters_of(sample.queries)
         placed = np.flatnonzero(own != UNPLACED)
-        return cluster_quality(sample.views.geometry[placed], outside[own[placed]], 2)
+        return cluster_quality(judged_rows(sample, placed), outside[own[placed]], 2)
 
     clusters, marks = placed_labels(snapshot, tree)
     examples = _examples(tree.members(node), *_showable(snapshot))

@@ -50,6 +50,8 @@ class ClusterTree:
         return np.where(queries < len(self.assignment), self.assignment.take(queries, mode="clip"), UNPLACED)
 
     def name(self, node: int) -> str:
+        if node == self.root > 0:
+            return "All topics"
         return self.terms[node].name or f"{'Cluster' if node < self.cluster_count else 'Group'} {node}"
 
     def members(self, node: int) -> np.ndarray:

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow.compute as pc
 
+from pipeline.algorithms.arrow_arrays import take, to_mask
 from pipeline.algorithms.bisecting import Clustering, bisecting_kmeans, tree_over
 from pipeline.algorithms.cluster_quality import cluster_quality
-from pipeline.algorithms.cluster_terms import ClusterTerms, tree_terms
+from pipeline.algorithms.cluster_terms import UNREADABLE, ClusterTerms, tree_terms
 from pipeline.algorithms.prototypes import centrality, cluster_sums
 from pipeline.algorithms.refinement import UNPLACED
 from pipeline.algorithms.terms import TermCounts
@@ -53,6 +55,12 @@ def spread_solution(snapshot: Snapshot, solution: Solution, sample: Sample) -> n
     return assignment
 
 
+def judged_rows(sample: Sample, rows: np.ndarray) -> Rows:
+    """What quality is measured on. The clustered rows are averaged with their neighbours, so all would look tight."""
+    views = sample.views
+    return unit_rows(views.own[rows]) if views.own.shape[1] else views.lexical[rows]
+
+
 def _build(workspace: Workspace, snapshot: Snapshot) -> ClusterTree:
     sample, size = load_sample(workspace, snapshot), len(snapshot.pool.counts)
     with workspace.work.read() as work:
@@ -61,7 +69,7 @@ def _build(workspace: Workspace, snapshot: Snapshot) -> ClusterTree:
         solution = None
     workspace.progress("Clustering", 0, 2)
     placement = Placement(np.full(size, UNPLACED, np.int32), np.zeros(size, np.float32))
-    queries, rows = sample.queries, sample.views.geometry
+    queries, rows, placed = sample.queries, sample.views.geometry, np.arange(len(sample.queries))
     if solution:
         placement.assignment[:] = spread_solution(snapshot, solution, sample)
         placed = np.flatnonzero(placement.assignment[queries] != UNPLACED)
@@ -75,20 +83,27 @@ def _build(workspace: Workspace, snapshot: Snapshot) -> ClusterTree:
     workspace.progress("Clustering", 1, 2)
     words = words_of(workspace.queries().keys(queries), snapshot.settings)
     if not solution and len(queries) < len(snapshot.pool.queries):
-        sums = cluster_sums(sample.space.words.transform(words), found.assignment, found.cluster_count)
-        _place_by_words(workspace, snapshot, sample.space.words, unit_rows(sums), placement)
+        weights = _without_stop_words(sample.space.words)
+        sums = cluster_sums(weights.transform(words), found.assignment, found.cluster_count)
+        _place_by_words(workspace, snapshot, weights, unit_rows(sums), placement)
     ranked = _ranked(placement)
     tree = ClusterTree(
         placement.assignment,
         ranked,
         found.merges,
         _terms(words, found),
-        cluster_quality(rows, found.assignment, found.cluster_count),
+        cluster_quality(judged_rows(sample, placed), found.assignment, found.cluster_count),
         unplaced=len(snapshot.pool.queries) - len(ranked),
         is_imported=solution is not None,
     )
     workspace.progress("Clustering", 2, 2)
     return tree
+
+
+def _without_stop_words(weights: Tfidf) -> Tfidf:
+    """Sharing "of" with a cluster is no reason to join it."""
+    kept = np.flatnonzero(~to_mask(pc.match_substring_regex(weights.terms, UNREADABLE)))
+    return Tfidf(take(weights.terms, kept), weights.idf[kept])
 
 
 def _place_by_words(

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from pipeline.algorithms.refinement import UNPLACED
-from pipeline.normalise import category_levels
 from pipeline.stages.cluster_table import placed_labels
 from pipeline.stages.cluster_tree import ClusterTree
 from pipeline.stages.shares import ROWS_AT_ONCE
@@ -21,7 +20,6 @@ class Topic:
     labelled: int
     category: str | None  # the model's commonest first choice among the sampled members
     category_share: float
-    top_level: str | None
 
 
 def topics(snapshot: Snapshot, tree: ClusterTree, model: Model | None) -> list[Topic]:
@@ -33,9 +31,8 @@ def topics(snapshot: Snapshot, tree: ClusterTree, model: Model | None) -> list[T
     nodes = []
     for node, own in enumerate(votes):
         category = names[own.argmax()] if own.any() else None
-        share, top_level = float(own.max() / max(own.sum(), 1)), category and category_levels(category)[0]
-        size = int(tree.sizes[node])
-        nodes.append(Topic(tree.name(node), size, children[node], int(labelled[node]), category, share, top_level))
+        size, share = int(tree.sizes[node]), float(own.max() / max(own.sum(), 1))
+        nodes.append(Topic(tree.name(node), size, children[node], int(labelled[node]), category, share))
     return nodes
 
 

@@ -2,21 +2,16 @@
 
 const MOST_TILES = 40;
 const PIXELS_PER_TILE = 15000;
-const MOST_IN_LEGEND = 14;
+const WIDENESS = 1.7; // the shape that tiles aim for, since names read best in wide ones
 const HUES = [255, 55, 150, 15, 305, 195, 100, 345, 225, 125, 280, 35];
 
-// `data.nodes` holds the clusters, then the groups, the root last. `data.chosen` is the node to start from.
+// `data.nodes` holds the clusters, then the groups, the root last. `data.trail` and `data.chosen` restore a view.
 function drawTopicMap(host, data, onChoose = () => {}) {
   const nodes = data.nodes;
   const root = nodes.length - 1;
-  const parents = new Map(nodes.flatMap((node, id) => node.children.map((child) => [child, id])));
-  const colours = categoryColours(nodes);
+  const hasModel = nodes[root].category !== null;
   // The screen calls again after every change, and the view must stay where it was.
-  const view = (host.view ??= { trail: [root], chosen: root, byCategory: true });
-  if (data.chosen !== undefined && view.chosen === root && !host.resizes && data.chosen !== root) {
-    view.chosen = data.chosen;
-    view.trail = [...new Set([root, nodes[data.chosen].children.length ? data.chosen : parents.get(data.chosen)])];
-  }
+  const view = (host.view ??= { trail: data.trail ?? [root], chosen: data.chosen ?? root, byCategory: true });
 
   function choose(id) {
     const place = view.trail.indexOf(id);
@@ -25,11 +20,11 @@ function drawTopicMap(host, data, onChoose = () => {}) {
     view.chosen = id;
     draw();
     (host.querySelector(".tile[aria-pressed=true]") ?? host.querySelector("nav button:last-child")).focus({ preventScroll: true });
-    onChoose(id);
+    onChoose({ trail: [...view.trail], chosen: id });
   }
 
   function draw() {
-    const byCategory = view.byCategory && colours.size > 0;
+    const byCategory = view.byCategory && hasModel;
     const area = element("div", "tiles");
     host.className = `topic-map ${isDark(host.parentElement ?? host) ? "dark" : "light"}`;
     host.replaceChildren(toolbar(byCategory), area);
@@ -37,22 +32,23 @@ function drawTopicMap(host, data, onChoose = () => {}) {
     const count = Math.max(4, Math.min(MOST_TILES, (width * height) / PIXELS_PER_TILE));
     const shown = frontier(nodes, view.trail.at(-1), count);
     const fullest = Math.max(...shown.map((id) => coverage(nodes[id])));
-    const paint = (node) => (byCategory ? colours.get(node.top_level) : coverageColour(node, fullest));
+    const colours = categoryColours(shown.map((id) => nodes[id]));
+    const paint = (node) => (byCategory ? colours.get(node.category) : coverageColour(node, fullest));
     for (const [id, box] of layOut(nodes, shown, { x: 0, y: 0, width, height })) {
       area.append(tile(id, box, paint(nodes[id]), byCategory));
     }
-    host.append(byCategory ? categoryLegend(shown.map((id) => nodes[id]), colours) : coverageLegend(fullest));
+    host.append(byCategory ? categoryLegend(colours) : coverageLegend(fullest));
     if (nodes[view.chosen].details) host.append(panel(nodes[view.chosen]));
   }
 
   function toolbar(byCategory) {
     const trail = element("nav");
     trail.setAttribute("aria-label", "Zoom");
-    trail.append(...view.trail.map((id) => button(id === root ? "All topics" : nodes[id].name, () => choose(id))));
+    trail.append(...view.trail.map((id) => button(nodes[id].name, () => choose(id))));
     const modes = element("div", "modes");
     for (const [label, mode] of [["Predicted category", true], ["Label coverage", false]]) {
       const control = button(label, () => { view.byCategory = mode; draw(); }, mode === byCategory);
-      control.disabled = mode && !colours.size;
+      control.disabled = mode && !hasModel;
       modes.append(control);
     }
     return element("div", "toolbar", trail, modes);
@@ -81,54 +77,56 @@ function drawTopicMap(host, data, onChoose = () => {}) {
   draw();
 }
 
-// The nodes to show under `top`: the largest group is opened until there are enough. Relatives stay neighbours.
+// The nodes to show under `top`, largest first. The largest group is opened until there are enough.
 function frontier(nodes, top, count) {
   const shown = [top];
   while (shown.length < count) {
-    const groups = shown.filter((id) => nodes[id].children.length);
-    if (!groups.length) break;
-    const largest = groups.reduce((one, other) => (nodes[other].size > nodes[one].size ? other : one));
-    shown.splice(shown.indexOf(largest), 1, ...nodes[largest].children);
+    const place = shown.findIndex((id) => nodes[id].children.length);
+    if (place < 0) break;
+    shown.splice(place, 1, ...nodes[shown[place]].children);
+    shown.sort((one, other) => nodes[other].size - nodes[one].size);
   }
   return shown;
 }
 
-// Halves the list by size and the box along its longer side, which keeps tiles nearly square and in order.
+// A squarified treemap (Bruls, Huizing and van Wijk): a strip takes tiles for as long as their worst shape improves.
 function layOut(nodes, ids, box) {
-  if (ids.length === 1) return [[ids[0], box]];
-  let total = 0;
-  const sums = ids.map((id) => (total += nodes[id].size));
-  const gaps = sums.slice(0, -1).map((sum) => Math.abs(sum - total / 2));
-  const cut = gaps.indexOf(Math.min(...gaps)) + 1;
-  const [start, extent] = box.width > 1.3 * box.height ? ["x", "width"] : ["y", "height"];
-  const first = (box[extent] * sums[cut - 1]) / total;
-  return [
-    ...layOut(nodes, ids.slice(0, cut), { ...box, [extent]: first }),
-    ...layOut(nodes, ids.slice(cut), { ...box, [start]: box[start] + first, [extent]: box[extent] - first }),
-  ];
+  if (!ids.length) return [];
+  const sum = (some) => some.reduce((total, id) => total + nodes[id].size, 0);
+  const isWide = box.width > WIDENESS * box.height;
+  const [start, depth, along, length] = isWide ? ["x", "width", "y", "height"] : ["y", "height", "x", "width"];
+  const strip = (count) => {
+    const some = ids.slice(0, count);
+    const tiles = some.map((id, place) => ({
+      [start]: box[start],
+      [depth]: (box[depth] * sum(some)) / sum(ids),
+      [along]: box[along] + (box[length] * sum(some.slice(0, place))) / sum(some),
+      [length]: (box[length] * nodes[id].size) / sum(some),
+    }));
+    return { tiles, worst: Math.max(...tiles.map((tile) => Math.abs(Math.log(tile.width / tile.height / WIDENESS)))) };
+  };
+  let count = 1;
+  while (count < ids.length && strip(count + 1).worst <= strip(count).worst) count += 1;
+  const { tiles } = strip(count);
+  const rest = { ...box, [start]: box[start] + tiles[0][depth], [depth]: box[depth] - tiles[0][depth] };
+  return [...tiles.map((tile, place) => [ids[place], tile]), ...layOut(nodes, ids.slice(count), rest)];
 }
 
-// Top-level categories by size. Past the last hue, the hues come round again in weaker tints.
-function categoryColours(nodes) {
-  const ranked = largestFirst(nodes.filter((node) => !node.children.length), nodes);
-  const colour = (rank) => ({ hue: HUES[rank % HUES.length], strength: [1, 0.5, 0.25][Math.floor(rank / HUES.length) % 3] });
+// The categories in view, largest first. Past the last hue, the hues come round again in weaker tints.
+function categoryColours(shown) {
+  const sizes = new Map();
+  for (const { category, size } of shown) if (category) sizes.set(category, (sizes.get(category) ?? 0) + size);
+  const ranked = [...sizes.keys()].sort((one, other) => sizes.get(other) - sizes.get(one));
+  const colour = (rank) => ({ hue: HUES[rank % HUES.length], strength: 0.45 ** Math.floor(rank / HUES.length) });
   return new Map(ranked.map((name, rank) => [name, colour(rank)]));
-}
-
-function largestFirst(counted, others = []) {
-  const sizes = new Map(others.map((node) => [node.top_level, 0]));
-  for (const node of counted) sizes.set(node.top_level, (sizes.get(node.top_level) ?? 0) + node.size);
-  sizes.delete(null);
-  return [...sizes.keys()].sort((one, other) => sizes.get(other) - sizes.get(one));
 }
 
 const coverage = (node) => node.labelled / node.size;
 const coverageColour = (node, fullest) => (node.labelled ? { hue: 150, strength: 0.25 + coverage(node) / fullest } : undefined);
 
-function categoryLegend(shown, colours) {
-  const names = largestFirst(shown);
-  const keys = names.slice(0, MOST_IN_LEGEND).map((name) => key(name, colours.get(name)));
-  return element("div", "legend", ...keys, names.length > MOST_IN_LEGEND ? `and ${names.length - MOST_IN_LEGEND} more` : "");
+function categoryLegend(colours) {
+  const keys = [...colours].slice(0, HUES.length).map(([name, colour]) => key(name, colour));
+  return element("div", "legend", ...keys, colours.size > keys.length ? `and ${colours.size - keys.length} more` : "");
 }
 
 function coverageLegend(fullest) {

@@ -1,0 +1,92 @@
+"""The topic map. A node shows its quality and its queries, which can be labelled together."""
+
+from dataclasses import asdict
+from importlib.resources import files
+from typing import Any
+
+import streamlit as st
+
+from labeling_ui.widgets import act, category_picker, line, notice, picked, table, with_progress
+from pipeline.desk.finding import Hit, unlabelled_among
+from pipeline.errors import UserError
+from pipeline.project import Project
+from pipeline.reports.cluster_text import details
+from pipeline.stages.clusters import ClusterTree
+
+SHOWN = 200
+ASSETS = files("pipeline.reports") / "assets"
+MOUNT = """
+export default function ({ parentElement, data, setTriggerValue }) {
+  const host = parentElement.querySelector("#map");
+  drawTopicMap(host, data, (view) => setTriggerValue("view", view));
+}
+"""
+MAP = st.components.v2.component(
+    "topic_map",
+    html='<div id="map"></div>',
+    css=(ASSETS / "topic_map.css").read_text(encoding="utf-8"),
+    js=(ASSETS / "topic_map.js").read_text(encoding="utf-8") + MOUNT,
+)
+
+
+def show(project: Project, labeler: str) -> None:
+    st.header("Topics", anchor=False)
+    snapshot = project.workspace.snapshot()
+    if not len(snapshot.pool.queries):
+        notice("The project has no queries yet.")
+        return
+    stamp = snapshot.stamps["cluster"]
+    is_built = project.workspace.derived.stamp("cluster") == stamp
+    tree = project.clusters.load() if is_built else with_progress("Clustering", project.clusters.load)
+    node = _map(project, tree, f"map {stamp}")
+    row = project.clusters.describe(node)
+    figures, queries = st.columns([2, 3], gap="medium")
+    with figures:
+        line(row.name, f"Queries: {row.size:,}")
+        table(["Quality", ""], list(details(row).items()))
+        if node == tree.root and tree.unplaced:
+            st.caption(f"Queries in no cluster: {tree.unplaced:,}. Search for them under Label many.")
+    with queries:
+        hits = unlabelled_among(snapshot, project.workspace.queries(), tree.members(node), SHOWN)
+        if hits.first:
+            _ticking(project, labeler, hits.first, hits.total)
+        else:
+            notice("No unlabelled query is here.")
+        if st.session_state.get("bulk steps"):
+            st.button("Undo the last group", on_click=act, args=(lambda: _undo(project), "Undone."))
+
+
+def _map(project: Project, tree: ClusterTree, key: str) -> int:
+    """Returns the chosen node. The colours are from the learner's last model, so the page never waits for training."""
+    knowledge = project.desk.learner.knowledge
+    nodes = [asdict(topic) for topic in project.clusters.topics(knowledge.model if knowledge else None)]
+    view: dict[str, Any] = st.session_state.setdefault(f"view of {key}", {"chosen": tree.root})
+    MAP(key=key, data={"nodes": nodes} | view, on_view_change=lambda: view.update(st.session_state[key].view or {}))
+    return view["chosen"]
+
+
+def _ticking(project: Project, labeler: str, hits: list[Hit], total: int) -> None:
+    # The key follows the list, so a tick can never come to mean another query.
+    key = f"ticks {hash(tuple(hit.query for hit in hits))} {len(st.session_state.get('bulk steps', ()))}"
+    with st.form("topic", border=False):
+        st.caption(f"The {len(hits):,} most central of {total:,} unlabelled queries. Tick those that share an answer.")
+        columns = {"Query": [hit.text for hit in hits], "Count": [hit.count for hit in hits]}
+        st.dataframe(columns, height=300, hide_index=True, key=key, on_select="rerun", selection_mode="multi-row")
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            category_picker(project, "topic categories")
+            labelled = lambda: _label(project, labeler, hits, key, picked("topic categories")), "Saved, as one step."
+            none = lambda: _label(project, labeler, hits, key, []), "Saved, as one step."
+            st.form_submit_button("Label the ticked", type="primary", on_click=act, args=labelled)
+            st.form_submit_button("None applies", on_click=act, args=none)
+
+
+def _label(project: Project, labeler: str, hits: list[Hit], key: str, categories: list[str]) -> None:
+    ticked = [hits[row].query for row in st.session_state[key].selection.rows]
+    if not ticked:
+        raise UserError("Tick at least one query.")
+    st.session_state.setdefault("bulk steps", []).append(project.desk.label_many(ticked, categories, labeler))
+
+
+def _undo(project: Project) -> None:
+    project.desk.undo(st.session_state["bulk steps"][-1])
+    st.session_state["bulk steps"].pop()
