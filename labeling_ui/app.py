@@ -44,7 +44,7 @@ def show_app(host: Host) -> None:
             for path, (title, module) in PAGES.items()
         }
         page = st.navigation(list(pages.values()))
-        with st.container():  # always there, so that a message does not move the page's other elements
+        with st.container(key="messages"):
             show_messages()
         page.run()
 

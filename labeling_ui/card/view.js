@@ -78,6 +78,7 @@ class View {
     this.write(".pace", seat.hand ? `${labeled.toLocaleString("en")} labelled${speed}` : "");
     for (const action of ["save", "none", "skip"]) this.find(`[data-action=${action}]`).disabled = !seat.cards.length;
     this.find("[data-action=undo]").disabled = !seat.answered.length;
+    this.write(".trend", seat.hand?.trend ?? "");
     this.showWaiting(seat);
     this.showOutbox(seat.outbox);
     this.showAlerts(seat);
@@ -114,7 +115,6 @@ class View {
       ...Object.entries(hand?.failures ?? {}).map(([task, reason]) => `${task} failed. ${reason}`),
       ...(failure && !outbox.failure ? [failure] : []),
     ].map((text) => element("p", "", text));
-    if (hand?.trend) alerts.push(element("p", "note", hand.trend));
     const box = this.find(".alerts");
     if (box.textContent !== alerts.map((alert) => alert.textContent).join("")) box.replaceChildren(...alerts);
   }

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from labeling_ui.widgets import act, table
 from pipeline.errors import UserError
@@ -49,7 +50,7 @@ def _editor(project: Project, category: Category, others: list[str]) -> None:
         _submit("Retire", lambda: editor.retire(name), "Retired.")
 
 
-def _row() -> st.delta_generator.DeltaGenerator:
+def _row() -> DeltaGenerator:
     return st.container(horizontal=True, vertical_alignment="bottom", wrap=False)
 
 

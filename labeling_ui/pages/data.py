@@ -35,7 +35,7 @@ def _adding(project: Project) -> None:
             notice(str(with_progress("Reading", lambda: project.import_data(**sources, options=options))[0]), "success")
     if imports := project.status().imports:
         table(("Import", "File"), list(imports.items()))
-        st.button("Undo the latest import", on_click=act, args=(project.undo_import, "Undone."))
+        st.button("Undo the latest import", on_click=act, args=(lambda: project.undo_import(max(imports)), "Undone."))
 
 
 def _downloads(project: Project) -> None:

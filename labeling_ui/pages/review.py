@@ -5,6 +5,7 @@ from datetime import datetime
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from labeling_ui.widgets import act, answer_text, category_picker, line, more_button, notice, picked, rows_shown
 from pipeline.desk.review import LABELS_FOR_DOUBT, PastAnswer
@@ -41,9 +42,7 @@ def _past_answer(project: Project, labeler: str, answer: PastAnswer) -> None:
     key = f"{answer.step} {answer.query} {answer.labeler}"
     when = datetime.fromtimestamp(answer.time).strftime("%Y-%m-%d %H:%M")
     details = answer.labeler, when, ORIGINS.get(answer.source), None if answer.is_latest else "changed since"
-    with st.container(horizontal=True, vertical_alignment="center"):
-        line(answer.text, " · ".join(filter(None, details)))
-        line(answer_text(answer.categories))
+    with _row((answer.text, " · ".join(filter(None, details))), (answer_text(answer.categories), "")):
         _edit_button(key)
         st.button(
             "Undo" if answer.step_size == 1 or answer.source == "import" else f"Undo {answer.step_size:,}",
@@ -64,16 +63,23 @@ def _mistakes(project: Project, labeler: str) -> None:
         notice("The model disputes no label.")
     for each in disputes[: rows_shown("mistakes")]:
         key = f"dispute {each.query}"
-        with st.container(horizontal=True, vertical_alignment="center"):
-            line(each.text)
-            line(answer_text(each.given), "the label")
-            line(each.suggested, f"the model, {each.probability:.0%}")
+        rival = each.suggested, f"the model, {each.probability:.0%}"
+        with _row((each.text, ""), (answer_text(each.given), "the label"), rival):
             for verb, categories in (("Keep", each.given), ("Switch", [each.suggested])):
                 revise = partial(project.desk.revise, each.query, categories, labeler)
                 st.button(verb, key=f"{verb} {key}", on_click=act, args=(revise, "Saved."))
             _edit_button(key)
         _editor(project, labeler, key, each.query, each.text, each.given)
     more_button("mistakes", len(disputes))
+
+
+def _row(*cells: tuple[str, str]) -> DeltaGenerator:
+    """Shows each cell's text and detail, and returns the place for the row's buttons."""
+    *columns, last = st.columns([3] * len(cells) + [len(cells)], vertical_alignment="center")
+    for column, cell in zip(columns, cells, strict=True):
+        with column:
+            line(*cell)
+    return last.container(horizontal=True, horizontal_alignment="right", gap="xsmall")
 
 
 def _edit_button(key: str) -> None:

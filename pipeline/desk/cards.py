@@ -1,25 +1,24 @@
 """What is shown with a query: ranked categories with their reasons, its cluster, and labelled queries like it."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy import sparse
 
+from pipeline.algorithms.space import Views
+from pipeline.algorithms.vectors import Rows
 from pipeline.desk.learner import Knowledge
+from pipeline.stages.cluster_tree import ClusterTree
+from pipeline.stages.training import Model
 from pipeline.state.snapshot import Snapshot
 from stores.queries import QueryTable
 
-if TYPE_CHECKING:
-    from pipeline.stages.clusters import ClusterTree
-
 SUGGESTIONS = 9  # one for each digit
 PROPOSED_FROM = 0.3
-MEMBERS = 6
+MEMBERS = 8
+CENTRAL = 100  # the members among which the nearest are sought
 NEIGHBOURS = 10
-LEAST_LIKENESS = 0.3
+LEAST_COSINE = 0.3
 
 
 @dataclass(frozen=True)
@@ -52,48 +51,62 @@ def bare_card(snapshot: Snapshot, table: QueryTable, query: int) -> Card:
 
 
 def with_hints(
-    card: Card, snapshot: Snapshot, table: QueryTable, knowledge: Knowledge | None, tree: "ClusterTree | None"
+    card: Card, snapshot: Snapshot, table: QueryTable, knowledge: Knowledge | None, tree: ClusterTree | None
 ) -> Card:
     if card.blind:
         return card
-    cluster = tree.cluster_of(card.query) if tree else None
+    views = knowledge.model.views([card.query]) if knowledge else None
     members: list[int] = []
-    if tree and cluster is not None:
+    if tree and (cluster := tree.cluster_of(card.query)) is not None:
         members = tree.members(cluster).tolist()
-        shown = [query for query in members if query != card.query and query not in snapshot.reserved][:MEMBERS]
-        card = replace(card, cluster=cluster, cluster_name=tree.name(cluster), cluster_size=len(members))
-        card = replace(card, members=tuple(table.texts(shown)))
-    return _with_suggestions(card, snapshot, table, knowledge, members) if knowledge else card
+        others = [query for query in members[:CENTRAL] if query != card.query and query not in snapshot.reserved]
+        shown = _nearest_first(knowledge.model, views, others) if knowledge and views else others
+        texts = tuple(table.texts(shown[:MEMBERS]))
+        card = replace(card, cluster=cluster, cluster_name=tree.name(cluster), cluster_size=len(members), members=texts)
+    if knowledge and views:
+        votes = Counter(category for query in members for category in snapshot.training.get(query, ()))
+        chances, likes = _chances(snapshot, knowledge.model, views), _likes(snapshot, table, knowledge, views)
+        ranking = snapshot.taxonomy.names(chances)
+        suggestions = tuple(
+            Suggestion(name, chances[category], votes[category], likes.get(category))
+            for name, category in zip(ranking[:SUGGESTIONS], chances, strict=False)
+        )
+        proposed = tuple(each.category for each in suggestions if each.probability >= PROPOSED_FROM)
+        card = replace(
+            card, suggestions=suggestions, ranking=ranking, proposed=proposed[: snapshot.settings.max_labels]
+        )
+    return card
 
 
-def _with_suggestions(
-    card: Card, snapshot: Snapshot, table: QueryTable, knowledge: Knowledge, members: Sequence[int]
-) -> Card:
-    model, views = knowledge.model, knowledge.model.views([card.query])
+def _chances(snapshot: Snapshot, model: Model, views: Views) -> dict[int, float]:
+    """By category id, likeliest first. The model may be older than a merge or a retirement."""
     margins = model.classifier.margins(views)
     probabilities = model.classifier.decision.probabilities(margins)[0]
     chances: dict[int, float] = {}
     for column in np.argsort(-margins[0], kind="stable").tolist():
-        # The model may be older than a merge or a retirement.
         for category in snapshot.taxonomy.current((model.snapshot.taxonomy.active[column],)) or ():
             chances.setdefault(category, float(probabilities[column]))
-    votes = Counter(category for query in members for category in snapshot.training.get(query, ()))
-    likes = _likes(snapshot, table, knowledge, views.geometry @ knowledge.rows.T)
-    ranking = snapshot.taxonomy.names(chances)
-    suggestions = tuple(
-        Suggestion(name, chances[category], votes[category], likes.get(category))
-        for name, category in zip(ranking[:SUGGESTIONS], chances, strict=False)
-    )
-    proposed = tuple(each.category for each in suggestions if each.probability >= PROPOSED_FROM)
-    return replace(card, suggestions=suggestions, ranking=ranking, proposed=proposed[: snapshot.settings.max_labels])
+    return chances
 
 
-def _likes(
-    snapshot: Snapshot, table: QueryTable, knowledge: Knowledge, cosines: np.ndarray | sparse.csr_array
-) -> dict[int, str]:
+def _likes(snapshot: Snapshot, table: QueryTable, knowledge: Knowledge, views: Views) -> dict[int, str]:
     """For each category among the nearest labelled queries, the nearest that has it."""
-    likeness = (cosines if isinstance(cosines, np.ndarray) else cosines.toarray())[0]
-    rows = np.argsort(-likeness)[:NEIGHBOURS]
-    queries = knowledge.labelled[rows[likeness[rows] >= LEAST_LIKENESS]][::-1].tolist()
+    cosines = _cosines(views, knowledge.rows)
+    rows = np.argsort(-cosines)[:NEIGHBOURS]
+    queries = knowledge.labelled[rows[cosines[rows] >= LEAST_COSINE]][::-1].tolist()
     texts = zip(queries, table.texts(queries), strict=True)
     return {category: text for query, text in texts for category in snapshot.training.get(query, ())}
+
+
+def _nearest_first(model: Model, views: Views, queries: list[int]) -> list[int]:
+    """Only the sample's queries are ranked, since the others would have to be encoded first."""
+    ids = np.array(queries, np.int64)
+    sampled = model.sample.rows_of(ids) >= 0
+    order = np.argsort(-_cosines(views, model.views(ids[sampled]).geometry))
+    return [*ids[sampled][order].tolist(), *ids[~sampled].tolist()]
+
+
+def _cosines(views: Views, rows: Rows) -> np.ndarray:
+    """Of one text with each row."""
+    cosines = rows @ views.geometry.T
+    return (cosines if isinstance(cosines, np.ndarray) else cosines.toarray())[:, 0]

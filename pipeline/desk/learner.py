@@ -4,21 +4,19 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from pipeline.algorithms.selection import DEFAULT_STRATEGY
 from pipeline.algorithms.vectors import Rows
 from pipeline.desk.failures import describe
+from pipeline.stages.cluster_tree import ClusterTree
+from pipeline.stages.clustering import load_tree
 from pipeline.stages.picking import queue_next
 from pipeline.stages.status import waiting_queries
 from pipeline.stages.training import Model, load_model
 from pipeline.state.snapshot import Snapshot
 from pipeline.workspace import Workspace
-
-if TYPE_CHECKING:
-    from pipeline.stages.clusters import ClusterTree
 
 BATCH = 25
 SPARE = 8  # the queue is refilled when fewer than this wait beyond those in people's hands
@@ -88,7 +86,7 @@ class Learner:
     def _refill(self, snapshot: Snapshot) -> None:
         waiting = set(waiting_queries(self.workspace, snapshot))
         if len(waiting - self._in_hand()) < SPARE and snapshot is not self._exhausted:
-            if not snapshot.is_open(snapshot.pool.queries).sum() > len(waiting):
+            if snapshot.is_open(snapshot.pool.queries).sum() <= len(waiting):
                 self._exhausted = snapshot
             elif self.knowledge is None and self.workspace.derived.stamp("train") != snapshot.stamps["train"]:
                 queue_next(self.workspace, BATCH, "prototypes", snapshot)  # they need no model
@@ -110,10 +108,8 @@ class Learner:
             self._not_before["Training"] = time.monotonic() + REST_PER_WORK * (time.monotonic() - started)
 
     def _recluster(self, snapshot: Snapshot) -> None:
-        from pipeline.stages.clusters import Clusters
-
         if self._tree_stamp != snapshot.stamps["cluster"]:
-            self.tree, self._tree_stamp = Clusters(self.workspace).load(), snapshot.stamps["cluster"]
+            self.tree, self._tree_stamp = load_tree(self.workspace, snapshot), snapshot.stamps["cluster"]
 
 
 def _is_due(then: Snapshot, now: Snapshot) -> bool:
