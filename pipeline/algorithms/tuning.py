@@ -38,7 +38,7 @@ class _Trial:
 def tune(problem: Problem, seed: int, fixed: dict[str, float] | None = None) -> Recipe:
     """Weights named in `fixed` keep the given value, which is how an ingredient is left out."""
     start = Recipe(**(fixed or {}))
-    if len(problem.marks) < FEWEST_ROWS:
+    if len(problem.marks) < FEWEST_ROWS or LADDERS.keys() <= (fixed or {}).keys():
         return start
     if len(problem.marks) > MOST_ROWS:
         problem = problem.take(np.random.default_rng(seed).choice(len(problem.marks), MOST_ROWS, replace=False))
