@@ -12,6 +12,7 @@ from scipy import sparse
 from pipeline.algorithms.calibration import Decision
 from pipeline.algorithms.linear import Features, LinearModel
 from pipeline.algorithms.metrics import score_of, tallies
+from pipeline.algorithms.svm import solve_ridge
 from pipeline.algorithms.terms import TermCounts
 from pipeline.algorithms.tfidf import Tfidf
 from pipeline.algorithms.vectors import unit_rows
@@ -60,15 +61,5 @@ def _features(
 
 
 def _ridge(features: Features, targets: np.ndarray) -> LinearModel:
-    """Conjugate gradients for all categories at once; scikit-learn's solvers take them one at a time."""
-    kernel, mean = features.kernel(), targets.mean(axis=0)
-    residual = targets - mean
-    coefficients, direction, size = np.zeros_like(residual), residual.copy(), np.square(residual).sum(axis=0)
-    for _ in range(STEPS):
-        moved = kernel(direction) + np.float32(RIDGE) * direction
-        step = size / np.maximum((direction * moved).sum(axis=0), 1e-20)
-        coefficients += step * direction
-        residual -= step * moved
-        last_size, size = size, np.square(residual).sum(axis=0)
-        direction = residual + size / np.maximum(last_size, 1e-20) * direction
-    return features.combination(coefficients).shifted(mean)
+    mean = targets.mean(axis=0)
+    return features.combination(solve_ridge(features.kernel(), targets - mean, RIDGE, STEPS).coefficients).shifted(mean)

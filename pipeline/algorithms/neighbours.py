@@ -16,17 +16,17 @@ def nearest(rows: np.ndarray, reference: np.ndarray, count: int) -> tuple[np.nda
     return np.concatenate(positions), np.concatenate(cosines)
 
 
-def neighbour_weights(rows: np.ndarray, reference: np.ndarray, count: int) -> sparse.csr_array:
-    """(rows, reference): each row's weights on its `count` nearest, adding up to one.
+def neighbour_weights(rows: np.ndarray, reference: np.ndarray, count: int) -> tuple[sparse.csr_array, np.ndarray]:
+    """(rows, reference): each row's weights on its `count` nearest, adding up to one. And its mean cosine to them.
 
     Weights fall to zero at the next nearest, so rounding that swaps two neighbours cannot change an answer.
     """
     positions, cosines = nearest(rows, reference, count + 1)
+    cosines[:, 0] = cosines[:, 1]  # a pool query finds itself first, and would drown the others
     weights = cosines[:, :-1] - cosines[:, -1:] + np.float32(1e-6)
-    weights[:, 0] = weights[:, 1]  # a pool query finds itself first, and would drown the others
     weights /= weights.sum(axis=1, keepdims=True)
     parts = weights.ravel(), positions[:, :-1].ravel(), np.arange(len(rows) + 1) * count
-    return sparse.csr_array(parts, shape=(len(rows), len(reference)))
+    return sparse.csr_array(parts, shape=(len(rows), len(reference))), (weights * cosines[:, :-1]).sum(axis=1)
 
 
 def _largest(scores: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:

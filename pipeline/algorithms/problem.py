@@ -12,7 +12,7 @@ from pipeline.algorithms.linear import Features, LinearModel, gram
 from pipeline.algorithms.space import CONTEXT_WEIGHT, LEXICAL_WEIGHT, Views, stack_views
 from pipeline.normalise import category_levels, query_key
 
-KEYWORD_WEIGHT = 1.0  # of all a category's keywords together, where its name has one
+KEYWORD_WEIGHT = 2.0  # of all a category's keywords together, where its name has one
 BACKGROUND_ROWS = 2000
 LEAST_SPREAD = 0.1  # of a name's cosines over the pool; tf-idf cosines are nearly all zero
 NO_EVIDENCE = -1.0  # the margin of a category that nothing speaks for

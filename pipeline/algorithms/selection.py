@@ -12,7 +12,8 @@ from pipeline.algorithms.vectors import Rows
 REFINE_PASSES = 10
 MOST_COVERING_CLUSTERS = 2000
 LABELS_BEFORE_DOUBT = 50
-SHORTLIST_PER_PICK, SHORTEST_LIST = 30, 600
+# The shortlist narrows as labels grow: variety matters most at first, and doubt later.
+SHORTLIST_LABELS, LARGEST_SHORTLIST_SHARE, SHORTLIST_PER_PICK = 25, 0.3, 4
 SEEKING_SHARE = 0.2
 LEAST_PROMISE = 0.2
 
@@ -26,6 +27,7 @@ class Candidates:
     examples: np.ndarray  # labelled queries for each category
     probabilities: Callable[[], np.ndarray]  # (rows, categories); a call, so that only those who ask pay for a model
     seed: int
+    single_label: bool = False
 
     def without(self, picked: np.ndarray) -> "Candidates":
         taken = np.isin(np.arange(len(self.is_open)), picked)
@@ -57,8 +59,10 @@ def pick_adaptive(candidates: Candidates, count: int) -> np.ndarray:
     sought = _seek(candidates, probabilities, int(SEEKING_SHARE * count))
     candidates, count = candidates.without(sought), count - len(sought)
     still_open = np.flatnonzero(candidates.is_open)
-    doubt = _doubt(probabilities[still_open]) * candidates.weights[still_open]
-    shortlist = still_open[np.argsort(-doubt, kind="stable")[: max(SHORTEST_LIST, SHORTLIST_PER_PICK * count)]]
+    doubt = _doubt(probabilities[still_open], candidates.single_label) * candidates.weights[still_open]
+    share = min(LARGEST_SHORTLIST_SHARE, SHORTLIST_LABELS / candidates.is_covered.sum().clip(min=1))
+    length = max(int(share * len(still_open)), SHORTLIST_PER_PICK * count)
+    shortlist = still_open[np.argsort(-doubt, kind="stable")[:length]]
     return np.concatenate([sought, _central(candidates, shortlist, count, count)])
 
 
@@ -66,8 +70,11 @@ STRATEGIES: dict[str, Strategy] = {"adaptive": pick_adaptive, "prototypes": pick
 DEFAULT_STRATEGY = "adaptive"
 
 
-def _doubt(probabilities: np.ndarray) -> np.ndarray:
-    """The variance of the answer, summed over categories: high where some category is nearly a toss-up."""
+def _doubt(probabilities: np.ndarray, single_label: bool) -> np.ndarray:
+    """How close the two likeliest categories are or, where several can apply, the variance of the whole answer."""
+    if single_label and probabilities.shape[1] > 1:
+        second, first = np.partition(probabilities, -2, axis=1)[:, -2:].T
+        return 1 - (first - second)
     return (probabilities * (1 - probabilities)).sum(axis=1)
 
 

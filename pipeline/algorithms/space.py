@@ -19,6 +19,8 @@ from pipeline.algorithms.vectors import Rows, unit_rows
 
 MOST_NEIGHBOURS = 20
 HOPS = 3
+SEARCHED_WIDTH = 144  # neighbours found in this many principal directions classify as well, and are found far sooner
+USUAL_NEARNESS = 0.55
 CENTRE_PRIOR = 20  # the mean of a handful of queries is mostly their topic, so it is shrunk towards zero
 CONTEXT_WEIGHT = 2.0
 LEXICAL_WEIGHT = 0.4
@@ -63,10 +65,19 @@ def stack_views(parts: Sequence[Views]) -> Views:
 
 
 @dataclass(frozen=True)
+class Neighbourhoods:
+    projection: np.ndarray  # (width, searched width): the sample's principal directions
+    reference: np.ndarray  # (sample, searched width), unit length
+    diffused: np.ndarray  # (sample, width): each query averaged over the steps after the first
+
+    def context(self, own: np.ndarray) -> np.ndarray:
+        return _context(*_steps(own, self.projection, self.reference), self.diffused)
+
+
+@dataclass(frozen=True)
 class Space:
     centres: list[np.ndarray]  # one for each encoder
-    reference: np.ndarray  # (sample, width), in half precision like all that is stored
-    diffused: np.ndarray  # the same rows, one step short of their context
+    neighbourhoods: Neighbourhoods | None  # None without embeddings, or with too few queries for any to be near
     characters: Tfidf
     words: Tfidf
 
@@ -77,19 +88,15 @@ class Space:
     def views(self, vectors: Sequence[np.ndarray], words: TermCounts) -> Views:
         """`vectors` holds one (n, width) array for each encoder."""
         own = _centred(vectors, self.centres, words.matrix.shape[0])
-        reference, diffused = self._single_precision
-        return _views(own, _steps(own, reference), diffused, self._lexical(count_characters(words), words))
+        context = self.neighbourhoods.context(own) if self.neighbourhoods else own
+        return Views(own, context, self.lexical(count_characters(words), words))
 
     def with_words(self, terms: pa.Array) -> "Space":
         """Labelled queries bring words that the sample lacks."""
         return replace(self, words=self.words.with_terms(terms)) if len(terms) else self
 
-    def _lexical(self, characters: TermCounts, words: TermCounts) -> sparse.csr_array:
+    def lexical(self, characters: TermCounts, words: TermCounts) -> sparse.csr_array:
         return unit_rows(sparse.hstack([self.characters.transform(characters), self.words.transform(words)], "csr"))
-
-    @cached_property
-    def _single_precision(self) -> tuple[np.ndarray, np.ndarray]:
-        return self.reference.astype(np.float32), self.diffused.astype(np.float32)
 
 
 def fit_space(vectors: Sequence[np.ndarray], words: TermCounts) -> tuple[Space, Views]:
@@ -97,14 +104,10 @@ def fit_space(vectors: Sequence[np.ndarray], words: TermCounts) -> tuple[Space, 
     size = words.matrix.shape[0]
     centres = [each.sum(axis=0, dtype=np.float32) / np.float32(size + CENTRE_PRIOR) for each in vectors]
     own = _centred(vectors, centres, size)
-    diffused = own.astype(np.float32)
-    steps = _steps(own, diffused)
-    if steps is not None:
-        for _ in range(HOPS - 1):
-            diffused = steps @ diffused
+    neighbourhoods, context = _fit_neighbourhoods(own) if centres and _neighbours(size) > 2 else (None, own)
     characters = count_characters(words)
-    space = Space(centres, own, diffused.astype(np.float16), Tfidf.fit(characters), Tfidf.fit(words))
-    return space, _views(own, steps, space.diffused.astype(np.float32), space._lexical(characters, words))
+    space = Space(centres, neighbourhoods, Tfidf.fit(characters), Tfidf.fit(words))
+    return space, Views(own, context, space.lexical(characters, words))
 
 
 def _centred(vectors: Sequence[np.ndarray], centres: Sequence[np.ndarray], size: int) -> np.ndarray:
@@ -113,11 +116,25 @@ def _centred(vectors: Sequence[np.ndarray], centres: Sequence[np.ndarray], size:
     return unit_rows(np.hstack([np.empty((size, 0), np.float32), *parts])).astype(np.float16)
 
 
-def _steps(own: np.ndarray, reference: np.ndarray) -> sparse.csr_array | None:
-    """None where there are no embeddings, or too few queries for the nearest to be near."""
-    count = min(MOST_NEIGHBOURS, int(np.sqrt(len(reference)) / 3))
-    return neighbour_weights(own.astype(np.float32), reference, count) if count > 2 and own.shape[1] else None
+def _fit_neighbourhoods(own: np.ndarray) -> tuple[Neighbourhoods, np.ndarray]:
+    """Also gives the sample's own context, so that its neighbours are searched for once."""
+    diffused = own.astype(np.float32)
+    projection = np.ascontiguousarray(np.linalg.eigh(diffused.T @ diffused)[1][:, -SEARCHED_WIDTH:])
+    reference = unit_rows(diffused @ projection)
+    steps, nearness = _steps(own, projection, reference)
+    for _ in range(HOPS - 1):
+        diffused = steps @ diffused
+    return Neighbourhoods(projection, reference, diffused), _context(steps, nearness, diffused)
 
 
-def _views(own: np.ndarray, steps: sparse.csr_array | None, diffused: np.ndarray, lexical: sparse.csr_array) -> Views:
-    return Views(own, own if steps is None else (steps @ diffused).astype(np.float16), lexical)
+def _neighbours(sample_size: int) -> int:
+    return min(MOST_NEIGHBOURS, int(np.sqrt(sample_size) / 3))
+
+
+def _steps(own: np.ndarray, projection: np.ndarray, reference: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:
+    return neighbour_weights(own.astype(np.float32) @ projection, reference, _neighbours(len(reference)))
+
+
+def _context(steps: sparse.csr_array, nearness: np.ndarray, diffused: np.ndarray) -> np.ndarray:
+    """Far neighbours count for less, so that a rare topic is not drawn into the nearest common one."""
+    return ((steps @ diffused) * (nearness[:, None] / USUAL_NEARNESS)).astype(np.float16)

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 Kernel = Callable[[np.ndarray], np.ndarray]  # multiplies (rows, columns) by the rows' matrix of dot products
+Pull = Callable[[np.ndarray], np.ndarray]  # the loss's curvature where margins fall this short of their targets
 
 TOLERANCE = 0.03  # on |w - best w|, which bounds the error in the margin of any unit-length row
 MAX_STEPS = 400
@@ -33,14 +34,34 @@ def solve(
     tolerance: float = TOLERANCE,
 ) -> Solution:
     """All arrays are float32 and (rows, columns). `start` holds the coefficients of a similar problem."""
-    coefficients = np.zeros_like(signs) if start is None else start.copy()
-    margins = offsets.copy() if start is None else offsets + kernel(start)
     curvatures = 2 * costs
-    direction, moved, last_gradient = (np.zeros_like(signs) for _ in range(3))
-    last_size = np.full(signs.shape[1], np.inf, np.float32)
-    for _ in range(MAX_STEPS):
-        shortfall = signs - margins
-        pull = curvatures * (shortfall * signs > 0)
+    return _descend(
+        kernel, signs, lambda shortfall: curvatures * (shortfall * signs > 0), offsets, start, tolerance, MAX_STEPS
+    )
+
+
+def solve_ridge(kernel: Kernel, targets: np.ndarray, penalty: float, steps: int) -> Solution:
+    """Ridge regression is the same problem with the loss counted on both sides of the target."""
+    curvatures = np.full((1, 1), 1 / penalty, np.float32)
+    return _descend(kernel, targets, lambda _: curvatures, np.zeros_like(targets), None, TOLERANCE, steps)
+
+
+def _descend(
+    kernel: Kernel,
+    targets: np.ndarray,
+    pull_at: Pull,
+    offsets: np.ndarray,
+    start: np.ndarray | None,
+    tolerance: float,
+    steps: int,
+) -> Solution:
+    coefficients = np.zeros_like(targets) if start is None else start.copy()
+    margins = offsets.copy() if start is None else offsets + kernel(start)
+    direction, moved, last_gradient = (np.zeros_like(targets) for _ in range(3))
+    last_size = np.full(targets.shape[1], np.inf, np.float32)
+    for _ in range(steps):
+        shortfall = targets - margins
+        pull = pull_at(shortfall)
         gradient = coefficients - pull * shortfall
         gradient_margins = kernel(gradient)
         size = _dots(gradient, gradient_margins)
@@ -51,7 +72,7 @@ def solve(
         memory[size < 1e-4 * tolerance**2] = 0  # all that is left of a finished column is rounding error
         direction = memory * direction - gradient
         moved = memory * moved - gradient_margins
-        step = _line_search(coefficients, direction, moved, shortfall, signs, curvatures, pull)
+        step = _line_search(coefficients, direction, moved, shortfall, pull, pull_at)
         coefficients += step * direction
         margins += step * moved
         last_gradient, last_size = gradient, size
@@ -63,9 +84,8 @@ def _line_search(
     direction: np.ndarray,
     moved: np.ndarray,
     shortfall: np.ndarray,
-    signs: np.ndarray,
-    curvatures: np.ndarray,
     pull: np.ndarray,
+    pull_at: Pull,
 ) -> np.ndarray:
     """Two Newton steps on the piecewise quadratic along each column's direction."""
     slope, bend = _dots(coefficients, moved), np.maximum(_dots(direction, moved), 0) + TINY
@@ -74,7 +94,7 @@ def _line_search(
         pulled = pull * moved
         return (_dots(pulled, shortfall) - slope) / (bend + _dots(pulled, moved))
 
-    return minimum(curvatures * ((shortfall - minimum(pull) * moved) * signs > 0))
+    return minimum(pull_at(shortfall - minimum(pull) * moved))
 
 
 def _dots(left: np.ndarray, right: np.ndarray) -> np.ndarray:

@@ -16,7 +16,7 @@ from pipeline.workspace import Workspace
 
 COLUMNS = ["features", "training", "strategy", "labels", "F1", "±95%", "over none", "over random", "labels saved"]
 READING = (
-    "F1 is the mean over seeds, with half the width of its 95% interval. Gains are in F1, over no added labels and over "
+    "F1 is the mean over seeds, with half the width of its 95% interval. Gains are over no added labels and over "
     "as many random ones. Labels saved is how many more random labels give the same F1; with a plus sign, random "
     "labelling did not get there within the largest budget."
 )

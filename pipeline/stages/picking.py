@@ -76,6 +76,7 @@ def pick(
         examples=examples,
         probabilities=probabilities,
         seed=settings.seed,
+        single_label=settings.max_labels == 1,
     )
     return queries[STRATEGIES[strategy](candidates, count)].tolist()
 
