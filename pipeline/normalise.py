@@ -10,6 +10,11 @@ def collapse(text: str) -> str:
     return " ".join(text.split())
 
 
+def query_spelling(text: str) -> str:
+    """The spelling that is stored. Composing its accents changes nothing that people see."""
+    return unicodedata.normalize("NFC", collapse(text))
+
+
 def query_key(text: str) -> str:
     """Equal for texts that differ only in Unicode form, letter case or whitespace."""
     if text.isascii():

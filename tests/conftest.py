@@ -72,3 +72,28 @@ def browser():
         launched = playwright.chromium.launch(executable_path=found)
         yield launched
         launched.close()
+
+
+@pytest.fixture(scope="session")
+def pool_of():
+    """A project's pool, as each query's count."""
+
+    def read(project):
+        pool = project.workspace.snapshot().pool
+        return dict(
+            zip(project.workspace.queries().texts(pool.queries), pool.counts[pool.queries].tolist(), strict=True)
+        )
+
+    return read
+
+
+@pytest.fixture(scope="session")
+def labels_of():
+    """A project's combined answers, as each query's category names."""
+
+    def read(project):
+        snapshot = project.workspace.snapshot()
+        texts = project.workspace.queries().texts(list(snapshot.labels.combined))
+        return dict(zip(texts, map(list, map(snapshot.taxonomy.names, snapshot.labels.combined.values())), strict=True))
+
+    return read

@@ -8,7 +8,7 @@ import pyarrow as pa
 from pipeline.algorithms.arrow_arrays import from_strings
 from pipeline.errors import UserError
 from pipeline.formats.limits import MAX_TEXT_LENGTH
-from pipeline.normalise import collapse, query_key
+from pipeline.normalise import collapse, query_key, query_spelling
 from pipeline.workspace import Workspace
 from stores.queries import QueryTable, replace_queries
 from stores.records import Answer, Entry, LabelSource
@@ -55,7 +55,7 @@ def undo_step(workspace: Workspace, step: int) -> None:
 
 def correct_queries(workspace: Workspace, corrections: Mapping[int, str]) -> None:
     """Queries keep their ids, and so their labels and counts."""
-    spellings = {query: (collapse(text), query_key(text)) for query, text in corrections.items()}
+    spellings = {query: (query_spelling(text), query_key(text)) for query, text in corrections.items()}
     if not all(0 < len(text) <= MAX_TEXT_LENGTH for text, _ in spellings.values()):
         raise UserError(f"A query needs 1 to {MAX_TEXT_LENGTH:,} characters.")
     with workspace.work.write() as work:

@@ -13,7 +13,7 @@ from pipeline.algorithms.arrow_arrays import from_strings, take, to_integers
 from pipeline.formats import readers
 from pipeline.formats.records import LabelRow, QueryBatch, Reading, ReadOptions
 from pipeline.formats.sources import Source
-from pipeline.normalise import collapse, query_key
+from pipeline.normalise import collapse, query_key, query_spelling
 from pipeline.progress import Progress
 from pipeline.state.labels import Categories, commonest
 from pipeline.state.taxonomy import Taxonomy
@@ -109,7 +109,7 @@ def _distinct(
     """Also gives each row's position among the distinct queries."""
     texts, keys, counts = [_strings([])], [_strings([])], [np.empty(0, np.int64)]
     for batch in batches:
-        texts.append(_strings(map(collapse, batch.texts)))
+        texts.append(_strings(map(query_spelling, batch.texts)))
         keys.append(_strings(map(query_key, batch.texts)))
         counts.append(np.array(batch.counts or [1] * len(batch.texts), np.int64))
     encoded = pa.concat_arrays(keys).dictionary_encode()

@@ -63,7 +63,7 @@ def forget(workspace: Workspace, texts: Sequence[str]) -> int:
         if not found and not workspace.snapshot().corrections:
             return 0
         # People's work goes last: if this is interrupted, a second run still finds the queries.
-        shutil.rmtree(workspace.folder / REPORTS_FOLDER, ignore_errors=True)
+        _erase_outputs(workspace.folder)
         workspace.derived.keep_only_vectors(key for key in table.keys(np.arange(len(table))) if key not in found)
 
         def erase(work: WorkTransaction) -> None:
@@ -74,6 +74,15 @@ def forget(workspace: Workspace, texts: Sequence[str]) -> int:
 
         workspace.work.rewrite(erase)
     return len(found)
+
+
+def _erase_outputs(folder: Path) -> None:
+    """The reports, and what killed commands left of the files that they were writing."""
+    for path in [*folder.glob(REPORTS_FOLDER), *folder.glob(".download.*"), *folder.glob(".partial-*")]:
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
 
 
 def _erase_mentions(work: WorkTransaction, queries: set[int]) -> None:

@@ -1,0 +1,116 @@
+"""A real scheduler and two worker processes on loopback, against a local run."""
+
+import json
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+
+from pipeline import Project, UserError, partitions
+
+distributed = pytest.importorskip("distributed")
+DASK = [sys.executable, "-P", "-m", "dask"]
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+PATIENCE = 120
+
+
+@dataclass
+class Cluster:
+    address: str
+    client: distributed.Client
+    workers: dict[str, subprocess.Popen]
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return result
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    folder, started = tmp_path_factory.mktemp("cluster"), []
+    file = folder / "scheduler.json"
+
+    def start(*arguments):
+        with (folder / "log").open("a") as log:
+            command = [*DASK, *arguments, *LOOPBACK, "--scheduler-file", file]
+            started.append(subprocess.Popen(command, cwd=folder, stdout=log, stderr=log))
+        return started[-1]
+
+    try:
+        start("scheduler", "--port", "0")
+        workers = {name: start("worker", "--name", name, "--nthreads", "1", "--no-nanny") for name in ("one", "two")}
+        address = json.loads(wait_for(lambda: file.exists() and file.read_text()))["address"]
+        with distributed.Client(address, set_as_default=False) as client:
+            client.wait_for_workers(2, PATIENCE)
+            yield Cluster(address, client, workers)
+    finally:
+        for process in started:
+            process.kill()
+            process.wait()
+
+
+@pytest.fixture
+def twins(demo, tmp_path):
+    """Two copies of a project that has queries yet to be encoded."""
+    demo.configure(sample_size=100)
+    demo.import_data(queries=[f"{word} {number}" for number in range(200) for word in ("hotels", "pasta", "tennis")])
+    return demo, Project(shutil.copytree(demo.folder, tmp_path / "twin"))
+
+
+def tasks_done(cluster):
+    return sum(cluster.client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
+
+def test_features_gives_the_same_vectors(cluster, twins, cli):
+    local, remote = twins
+    local.features(encode_all=True)
+    before = tasks_done(cluster)
+    cli("features", remote.folder, "--scheduler", cluster.address)
+    assert tasks_done(cluster) > before
+
+    snapshot = local.workspace.snapshot()
+    keys = local.workspace.queries().keys(snapshot.pool.queries)
+    ours, theirs = (each.workspace.derived.vectors(snapshot.encoders[0], keys) for each in twins)
+    assert theirs[0].all() and np.array_equal(ours[1], theirs[1])
+
+
+def test_predict_gives_the_same_categories_though_a_worker_is_killed(cluster, twins, cli, command, tmp_path):
+    local, remote = twins
+    texts = local.workspace.queries().texts(local.workspace.snapshot().pool.queries)
+    source, output = tmp_path / "input.txt", tmp_path / "output.tsv"
+    # Many partitions of few distinct texts: the run lasts, and little has to be encoded.
+    lines = (texts[-1 - 100 * (row // partitions.PARTITION_SIZE) - row % 100] for row in range(20_000))
+    source.write_text("".join(f"{line}\n" for line in lines), "utf-8")
+    expected = cli("predict", local.folder, "--input", source).stdout
+
+    def busy_worker():
+        assert run.poll() is None, "the run ended before a worker could be killed"
+        names = {address: each["name"] for address, each in cluster.client.scheduler_info()["workers"].items()}
+        busy = [address for address, keys in cluster.client.processing().items() if any("call" in key for key in keys)]
+        return busy and names[busy[0]]
+
+    arguments = ["predict", remote.folder, "--input", source, "--output", output, "--scheduler", cluster.address]
+    with subprocess.Popen([command, *arguments]) as run:
+        try:
+            cluster.workers[wait_for(busy_worker)].kill()
+            assert run.wait(PATIENCE) == 0
+        finally:
+            run.kill()
+    assert output.read_text("utf-8") == expected
+    assert len(cluster.client.nthreads()) == 1
+
+
+def test_an_address_where_nothing_answers_is_named(tiny, monkeypatch):
+    monkeypatch.setattr(partitions, "WAIT_SECONDS", 1)
+    with socket.socket() as unused, pytest.raises(UserError, match="No Dask scheduler"):
+        unused.bind(("127.0.0.1", 0))
+        tiny.features(scheduler=f"tcp://127.0.0.1:{unused.getsockname()[1]}")
