@@ -13,6 +13,7 @@ from pipeline.algorithms.one_vs_rest import FOLD_TOLERANCE, folds_of
 from pipeline.algorithms.problem import Problem, Recipe, related
 from pipeline.algorithms.svm import Kernel, Solution, solve
 from pipeline.algorithms.unlabelled_rows import Unlabelled, candidates_of, first_rows, row_counts
+from pipeline.algorithms.vectors import drop_unused_columns
 
 RISING_COSTS = (0.01, 0.03, 0.1)  # of an unlabelled row, where a labelled one costs one
 MOST_SWITCHES = 4  # rounds at each cost; every round swaps all the pairs that are out of order
@@ -75,9 +76,10 @@ def joint_kernel(kernel: Kernel, labelled: Features, pool: Features, rows: np.nd
     No category needs products with another's rows, so this is far smaller than a kernel over all of them.
     """
     used, places = np.unique(rows.T, return_inverse=True)
-    across = pool.take(used).products(labelled)[places.reshape(rows.T.shape)]  # (categories, rows, labelled)
-    parts = (pool.take(own) for own in rows.T)
-    within = np.stack([part.products(part) for part in parts])
+    chosen, places = pool.take(used), places.reshape(rows.T.shape)
+    across = chosen.products(labelled)[places]  # (categories, rows, labelled)
+    narrow = Features(chosen.dense, drop_unused_columns(chosen.lexical)[0])  # each product scans every column
+    within = np.stack([part.products(part) for part in map(narrow.take, places)])
 
     def multiply(columns: np.ndarray) -> np.ndarray:
         known, guessed = np.vsplit(columns, [len(labelled)])

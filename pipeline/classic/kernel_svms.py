@@ -15,7 +15,7 @@ from pipeline.classic.interface import Predictor, Queries, Training
 
 Similarity = Callable[[Queries, Queries, Recipe], np.ndarray]
 
-COST = 3.0
+COST = 10.0
 RBF_GAMMA = 0.5
 DEGREE = 2
 SPECTRUM_LENGTH, BOUNDRANGE_LENGTH = 3, 5

@@ -36,14 +36,15 @@ def test_a_linear_models_row_is_what_evaluate_gives_with_it(demo, name):
 
 
 def test_the_model_in_use_drives_predict(demo, cli):
-    before = cli("predict", demo.folder).stdout
+    texts = ["cheap flights to rome", "chocolate cake recipe"]
+    before = demo.predict(texts)
     assert cli("compare", demo.folder, "--use", "naive-bayes").stdout == ""
     assert demo.settings.model == "naive-bayes"
-    assert cli("predict", demo.folder).stdout != before
+    assert demo.predict(texts) != before
     assert (
         json.loads(cli("compare", demo.folder, "--use", "svm", "--model", "svm", "--json").stdout)["current"] == "svm"
     )
-    assert cli("predict", demo.folder).stdout == before
+    assert demo.predict(texts) == before
 
 
 @pytest.mark.parametrize(
