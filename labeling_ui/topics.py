@@ -23,7 +23,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
 """
 MAP = st.components.v2.component(
     "topic_map",
-    html='<div id="map"></div>',
+    html='<div id="map" style="--height: 340px"></div>',
     css=(ASSETS / "topic_map.css").read_text(encoding="utf-8"),
     js=(ASSETS / "topic_map.js").read_text(encoding="utf-8") + MOUNT,
 )
@@ -68,10 +68,13 @@ def _map(project: Project, tree: ClusterTree, key: str) -> int:
 def _ticking(project: Project, labeler: str, hits: list[Hit], total: int) -> None:
     # The key follows the list, so a tick can never come to mean another query.
     key = f"ticks {hash(tuple(hit.query for hit in hits))} {len(st.session_state.get('bulk steps', ()))}"
+    st.set_option("client.disableDataExport", True)  # the grid's own CSV would let a query run as a formula
     with st.form("topic", border=False):
-        st.caption(f"The {len(hits):,} most central of {total:,} unlabelled queries. Tick those that share an answer.")
+        st.caption(
+            f"{len(hits):,} of {total:,} unlabelled queries, most central first. Tick those that share an answer."
+        )
         columns = {"Query": [hit.text for hit in hits], "Count": [hit.count for hit in hits]}
-        st.dataframe(columns, height=300, hide_index=True, key=key, on_select="rerun", selection_mode="multi-row")
+        st.dataframe(columns, height=290, hide_index=True, key=key, on_select="rerun", selection_mode="multi-row")
         with st.container(horizontal=True, vertical_alignment="bottom"):
             category_picker(project, "topic categories")
             labelled = lambda: _label(project, labeler, hits, key, picked("topic categories")), "Saved, as one step."

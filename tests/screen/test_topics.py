@@ -17,10 +17,14 @@ def test_a_topics_queries_are_labelled_from_the_map_and_undone(example, serve, v
     members = snapshot.only_open(tree.members(cluster).tolist())
     expect(page.get_by_text(f"of {len(members)} unlabelled")).to_be_visible()
     category = example.categories.all()[0].name
-    person.choose("Categories", category)
+    picker = page.get_by_role("combobox", name="Categories")
+    picker.scroll_into_view_if_needed()  # scrolling would close its list
     page.locator(".dvn-scroller").click(position={"x": 16, "y": 17}, delay=50)  # the box that ticks every row
     page.wait_for_timeout(400)  # the grid reports its ticks after a pause
-    page.screenshot(path="/tmp/cl/ui1.png"); page.get_by_role("button", name="Label the ticked").scroll_into_view_if_needed(); page.screenshot(path="/tmp/cl/ui2.png")
+    picker.click()
+    page.keyboard.type(category)
+    page.get_by_role("option", name=category, exact=True).click()
+    person.press("Escape")
     person.click("Label the ticked")
     person.sees("Saved, as one step.")
     after = example.workspace.snapshot().labels.combined
