@@ -1,31 +1,33 @@
-"""The tf-idf and clustering kernels, each timed beside its usual tool in the same run.
+"""The tf-idf, clustering and SVM kernels, each timed beside its usual tool in the same run.
 
 Every function returns seconds on the wall clock. `i2` is I2/n, the mean cosine of a row to its own centroid.
 """
 
 import sys
-import time
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 import faiss
 import numpy as np
+from scipy import sparse
 from sklearn.cluster import BisectingKMeans
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.svm import LinearSVC
 
+from benchmarks.measure import timed
 from pipeline.algorithms.bisecting import bisecting_kmeans
+from pipeline.algorithms.linear import Features
 from pipeline.algorithms.prototypes import centrality
+from pipeline.algorithms.svm import solve
 from pipeline.algorithms.terms import count_words
 from pipeline.algorithms.tfidf import tfidf
 from pipeline.algorithms.vectors import Rows, unit_rows
 
-Result = TypeVar("Result")
-
 
 def time_tfidf(texts: Sequence[str]) -> dict[str, float]:
     """Word 1-2-gram tf-idf against TfidfVectorizer. Both sides get a list of lower-case texts."""
-    seconds, _ = _timed(lambda: tfidf(count_words(texts)))
-    peer_seconds, _ = _timed(lambda: TfidfVectorizer(ngram_range=(1, 2), lowercase=False).fit_transform(texts))
+    seconds, _ = timed(lambda: tfidf(count_words(texts)))
+    peer_seconds, _ = timed(lambda: TfidfVectorizer(ngram_range=(1, 2), lowercase=False).fit_transform(texts))
     return {"seconds": seconds, "peer_seconds": peer_seconds}
 
 
@@ -39,9 +41,25 @@ def time_dense_bisecting(vectors: np.ndarray, cluster_count: int = 1000) -> dict
     return _compare(unit_rows(vectors), cluster_count, _faiss_spherical)
 
 
+def time_svms(vectors: np.ndarray, classes: np.ndarray, labels: int) -> dict[str, float]:
+    """The same problem as OneVsRestClassifier(LinearSVC()) solves. The rows after the first `labels` are the test."""
+    features = Features(vectors, sparse.csr_array((len(vectors), 0), dtype=np.float32))
+    training, test = features.take(slice(labels)), features.take(slice(labels, None))
+    signs = np.where(classes[:labels, None] == np.arange(classes.max() + 1), np.float32(1), np.float32(-1))
+    seconds, solution = timed(lambda: solve(training.kernel(), signs, np.ones_like(signs), np.zeros_like(signs)))
+    peer_seconds, peer = timed(lambda: OneVsRestClassifier(LinearSVC()).fit(training.dense, classes[:labels]))
+    given = training.combination(solution.coefficients).margins(test).argmax(axis=1)
+    return {
+        "seconds": seconds,
+        "peer_seconds": peer_seconds,
+        "accuracy": float((given == classes[labels:]).mean()),
+        "peer_accuracy": peer.score(test.dense, classes[labels:]),
+    }
+
+
 def _compare(rows: Rows, cluster_count: int, peer: Callable[[Rows, int], np.ndarray]) -> dict[str, float]:
-    seconds, assignment = _timed(lambda: bisecting_kmeans(rows, cluster_count).assignment)
-    peer_seconds, peer_assignment = _timed(lambda: peer(rows, cluster_count))
+    seconds, assignment = timed(lambda: bisecting_kmeans(rows, cluster_count).assignment)
+    peer_seconds, peer_assignment = timed(lambda: peer(rows, cluster_count))
     return {
         "seconds": seconds,
         "peer_seconds": peer_seconds,
@@ -64,9 +82,3 @@ def _faiss_spherical(rows: Rows, cluster_count: int) -> np.ndarray:
     kmeans = faiss.Kmeans(rows.shape[1], cluster_count, spherical=True, seed=0)
     kmeans.train(rows)
     return kmeans.assign(rows)[1]
-
-
-def _timed(work: Callable[[], Result]) -> tuple[float, Result]:
-    start = time.perf_counter()
-    result = work()
-    return time.perf_counter() - start, result

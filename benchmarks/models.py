@@ -1,7 +1,5 @@
-"""The models side by side, and the waiting-time classifier's synthetic comparison with an RBF SVM."""
+"""The waiting-time classifier's synthetic comparison with an RBF SVM."""
 
-import sys
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -9,7 +7,6 @@ from scipy.special import logsumexp
 from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC
 
-from pipeline import Project
 from pipeline.classic.waiting_time import log_polynomials
 
 # The author's class parameters were not available. The first pair is from his examples of the polynomial.
@@ -17,13 +14,6 @@ CLASS_PAIRS = [((0.33, 0.33, 0.34), (0.4, 0.3, 0.3)), ((0.33, 0.33, 0.34), (0.6,
 LENGTHS = (25, 35)
 TRAINING_TEXTS, TEST_TEXTS = 100, 8000
 RBF_GRID = {"C": [0.1, 1, 10], "gamma": [0.001, 0.01, 0.1]}
-
-
-def comparison_rows(project: Project) -> list[dict[str, Any]]:
-    """One dict for each model, best first."""
-    comparison = project.compare()
-    basis = {"labels": comparison.labels, "queries": comparison.queries, "source": comparison.source}
-    return [asdict(row) | basis for row in comparison.models]
 
 
 def waiting_time_against_rbf(seeds: int = 10) -> list[dict[str, Any]]:
@@ -54,8 +44,3 @@ def _accuracies(chances: np.ndarray, length: int, seed: int) -> dict[str, float]
         "best_possible": (test @ np.log(chances).T).argmax(axis=1),
     }
     return {name: float((given == truth).mean()) for name, given in answers.items()}
-
-
-if __name__ == "__main__":
-    for row in comparison_rows(Project(sys.argv[1])) if sys.argv[1:] else waiting_time_against_rbf():
-        print(row)

@@ -1,0 +1,107 @@
+"""F1 on KDD Cup 2005: from the 111 sample labels, with each ingredient taken out, and with 300 more labels."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.jobs import SEEDS, Bench, Tables, ablations, by_columns, mean_only
+from benchmarks.kdd import kdd_project
+from pipeline import Project
+from pipeline.algorithms import metrics
+from pipeline.algorithms.metrics import Judged
+from pipeline.edits.categories import with_keywords
+from pipeline.formats.readers import read_keywords
+from pipeline.formats.records import Reading, ReadOptions
+from pipeline.stages.distilling import load_fast_predictor
+from pipeline.stages.evaluation import HeldOut, held_out
+from pipeline.stages.features import load_sample, views_of_queries
+from pipeline.stages.simulation import answers_on, score_on, simulate, with_settings
+from pipeline.stages.training import load_model, training_problem
+from pipeline.state.labels import Labels
+from pipeline.state.pool import Judge
+from pipeline.state.snapshot import Snapshot
+from pipeline.state.taxonomy import Taxonomy
+from pipeline.workspace import Workspace
+
+KEYWORDS = Path(__file__).with_name("kdd-keywords.tsv")
+LINES = {"all 800": slice(None), "odd lines": slice(0, None, 2), "even lines": slice(1, None, 2)}
+FOLDS, MORE_LABELS = 5, 300
+
+
+def cup_scores(bench: Bench) -> Tables:
+    project = kdd_project(bench.work / "kdd", bench.data)
+    scratch, base = project.workspace.scratch(), project.workspace.snapshot()
+    test = held_out(base)
+    scores, ablated = defaultdict(list), defaultdict(list)
+    for seed in SEEDS:
+        for name, given in _methods(project, scratch, with_settings(base, seed=seed), test):
+            for part, lines in LINES.items():
+                scores[name, part].append(_f1(given, test, lines))
+        snapshot = with_settings(base, seed=seed)
+        problem, space = training_problem(scratch, snapshot)
+        views = views_of_queries(scratch, snapshot, load_sample(scratch, snapshot), space, test.queries)
+        for name, train in ablations(problem, snapshot).items():
+            ablated[name, "KDD, 111"].append(_f1(train().answers(views).marks(problem.marks.shape[1]), test))
+    yield "KDD Cup 2005, F1 from 111 labels", by_columns("Method", scores)
+    yield "Ablation on KDD Cup 2005", by_columns("Classifier", ablated, mean_only)
+
+
+def cup_with_more_labels(bench: Bench) -> Tables:
+    """Each seed has another judge answer. Each fold is scored by all three."""
+    project = kdd_project(bench.work / "kdd", bench.data)
+    scratch, base = project.workspace.scratch(), _with_cup_keywords(project.workspace.snapshot())
+    scores = defaultdict(list)
+    for seed, answering in zip(SEEDS, base.pool.judges, strict=True):
+        folds = defaultdict(list)
+        for fold in np.array_split(np.random.default_rng(seed).permutation(sorted(base.pool.gold)), FOLDS):
+            snapshot = _fold_project(with_settings(base, seed=seed, encoder="best"), fold.tolist())
+            known = {query: answer for query, answer in answering.answers.items() if query not in snapshot.pool.gold}
+            test = held_out(snapshot)
+            folds["none"].append(score_on(scratch, snapshot, test).f1)
+            for strategy in ("adaptive", "random"):
+                (later,) = simulate(scratch, snapshot, known, strategy, [MORE_LABELS])
+                folds[strategy].append(score_on(scratch, later, test).f1)
+        for name, own in folds.items():
+            scores[name, "mean"].append(np.mean(own))
+            scores[name, f"{answering.name} answers"].append(np.mean(own))
+    yield f"KDD Cup 2005, best with keywords, F1 with {MORE_LABELS} more labels", by_columns("Added", scores)
+
+
+def _methods(
+    project: Project, scratch: Workspace, snapshot: Snapshot, test: HeldOut
+) -> Iterator[tuple[str, np.ndarray]]:
+    yield "tf-idf alone", answers_on(scratch, with_settings(snapshot, encoder="none"), test)
+    best = with_settings(snapshot, encoder="best")
+    yield "best", answers_on(scratch, best, test)
+    yield "best, keywords", answers_on(scratch, _with_cup_keywords(best), test)
+    yield "default, keywords", answers_on(scratch, _with_cup_keywords(snapshot), test)
+    yield "default", answers_on(scratch, snapshot, test)
+    fast = load_fast_predictor(load_model(scratch, snapshot)).answers(
+        project.workspace.queries().keys(test.queries), []
+    )
+    yield "default, --fast", fast.marks(len(snapshot.taxonomy.active))
+
+
+def _f1(given: np.ndarray, test: HeldOut, lines: slice = LINES["all 800"]) -> float:
+    """A judge's rows are in the order of their file's lines."""
+    judges = [Judged(judge.rows[lines], judge.truth[lines]) for judge in test.judges.values()]
+    return metrics.mean_score(metrics.judge_scores(given, judges)).f1
+
+
+def _with_cup_keywords(snapshot: Snapshot) -> Snapshot:
+    taxonomy = snapshot.taxonomy
+    keywords = read_keywords(KEYWORDS, taxonomy.spellings, ReadOptions(), Reading())
+    categories = [with_keywords(category, keywords[category.name]) for category in taxonomy.categories]
+    labels = Labels(Taxonomy(categories, "with keywords"), snapshot.settings.max_labels)
+    return replace(snapshot, labels=labels.after(snapshot.labels.entries))
+
+
+def _fold_project(snapshot: Snapshot, fold: list[int]) -> Snapshot:
+    """The fold is the only gold, and the other judged queries have joined the pool."""
+    counts, others = snapshot.pool.counts.copy(), list(snapshot.pool.gold - set(fold))
+    counts[others] = np.maximum(counts[others], 1)
+    judges = [Judge(judge.name, {query: judge.answers[query] for query in fold}) for judge in snapshot.pool.judges]
+    return replace(snapshot, pool=replace(snapshot.pool, counts=counts, judges=judges))

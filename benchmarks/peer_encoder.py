@@ -1,0 +1,16 @@
+"""Run by the peers' Python: encodes a file's lines with sentence-transformers, and prints the seconds that took."""
+
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+from sentence_transformers import SentenceTransformer
+
+if __name__ == "__main__":
+    name, source, output = sys.argv[1:]
+    model, texts = SentenceTransformer(name, device="cpu"), Path(source).read_text(encoding="utf-8").splitlines()
+    model.encode(texts[:200])
+    started = time.perf_counter()
+    np.save(output, model.encode(texts, normalize_embeddings=True))
+    print(time.perf_counter() - started)
