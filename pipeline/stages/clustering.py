@@ -13,7 +13,7 @@ from pipeline.algorithms.prototypes import centrality, cluster_sums
 from pipeline.algorithms.refinement import UNPLACED
 from pipeline.algorithms.terms import TermCounts
 from pipeline.algorithms.tfidf import Tfidf
-from pipeline.algorithms.vectors import Rows, unit_rows
+from pipeline.algorithms.vectors import Rows, reduce_rows, unit_rows
 from pipeline.errors import UserError
 from pipeline.stages.cluster_tree import ClusterTree
 from pipeline.stages.features import Sample, load_sample
@@ -115,9 +115,11 @@ def _place_by_words(
         outside = np.flatnonzero(placement.assignment[queries] == UNPLACED)
         queries, rows = queries[outside], weights.transform(words)[outside]
         for start in range(0, len(queries), step):
-            chunk, cosines = queries[start : start + step], (rows[start : start + step] @ by_term).toarray()
-            placement.nearness[chunk] = best = cosines.max(axis=1)
-            placement.assignment[chunk] = np.where(best > 0, cosines.argmax(axis=1), UNPLACED)
+            chunk, cosines = queries[start : start + step], rows[start : start + step] @ by_term
+            placement.nearness[chunk] = reduce_rows(np.maximum, cosines.data, cosines.indptr)
+            owners = np.repeat(chunk, np.diff(cosines.indptr))
+            is_best = cosines.data == placement.nearness[owners]
+            placement.assignment[owners[is_best]] = cosines.indices[is_best]
 
 
 def _terms(words: TermCounts, found: Clustering) -> list[ClusterTerms]:
