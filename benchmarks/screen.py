@@ -192,4 +192,4 @@ def _running(command: list[Any]) -> Iterator[Any]:
         try:
             yield process
         finally:
-            process.terminate()
+            process.kill()

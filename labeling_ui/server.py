@@ -17,7 +17,7 @@ from labeling_ui.access import Gate
 from labeling_ui.api import routes
 from labeling_ui.app import show_app
 from labeling_ui.host import Host
-from pipeline.cli.screen import LAUNCH_VARIABLE
+from pipeline.cli.screen import LAUNCH_VARIABLE, STOP_SIGNALS
 
 # These override whatever a user has set for their own Streamlit apps.
 STREAMLIT_OPTIONS = {
@@ -43,8 +43,9 @@ STREAMLIT_OPTIONS = {
 
 def main() -> None:
     # Every save is on disk before it is acknowledged, so stopping need not wait for a stage to end.
-    for stop in (signal.SIGINT, signal.SIGTERM):
+    for stop in STOP_SIGNALS:
         signal.signal(stop, lambda *_: os._exit(0))
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
     launch = json.loads(os.environ.pop(LAUNCH_VARIABLE))
     listener = socket.socket(fileno=launch["socket"])
     address, port = listener.getsockname()[:2]

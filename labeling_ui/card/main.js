@@ -2,6 +2,7 @@
 
 const READING_MS = 150; // a key that answers an untouched card sooner than this was meant for the card before
 const BOTTOM_MARGIN = 10;
+const OWNERS_OF_KEYS = "input, textarea, [role=menu], [role=dialog]";
 const COMMANDS = { Enter: "enter", ArrowRight: "skip", ArrowLeft: "undo", Escape: "clear", ArrowDown: "down", ArrowUp: "up" };
 
 class Desk {
@@ -50,7 +51,7 @@ class Desk {
   onKey(event) {
     const target = event.composedPath()[0];
     if (event.key === "Tab") this.isTabbing = true;
-    const isElsewhere = target.matches("input, textarea") || (this.isTabbing && target.matches("a, button"));
+    const isElsewhere = target.closest(OWNERS_OF_KEYS) || (this.isTabbing && target.matches("a, button"));
     if ((target !== this.input && isElsewhere) || event.isComposing) return;
     event.stopPropagation(); // Streamlit has shortcuts of its own
     const command = this.commandFor(event);

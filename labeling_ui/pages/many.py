@@ -49,7 +49,7 @@ def _ticking(project: Project, labeler: str, hits: Hits, round_: int) -> None:
     everything = st.toggle(f"Tick all {len(hits.first)} shown, of {hits.total:,} unlabelled", key=f"all {listing}")
     boxes = {f"tick {listing} {everything} {hit.query}": hit for hit in hits.first}
     with st.form("many", border=False):
-        with st.container(height=330):
+        with st.container(height=370, key="ticks"):
             columns = st.columns(COLUMNS, gap="small")
             for place, (key, hit) in enumerate(boxes.items()):
                 with columns[place % COLUMNS].container(horizontal=True, vertical_alignment="center", wrap=False):

@@ -5,6 +5,7 @@ import ipaddress
 import json
 import os
 import secrets
+import signal
 import socket
 import sys
 from pathlib import Path
@@ -16,6 +17,7 @@ from pipeline.cli.common import FOLDER, say, show
 from pipeline.errors import UserError
 
 LAUNCH_VARIABLE = "PROTOLABEL_SCREEN"
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 USUAL_PORTS = range(8501, 8601)
 
 
@@ -46,9 +48,11 @@ def label(folder: Path, port: int | None, host: str, token: str | None, labeler:
     url = _url(address, port)
     show(f"{url}/?{urlencode({'token': token})}" if token else url)
     say("The labelling screen is at that address. Ctrl-C stops it.")
-    if not no_browser:
+    has_display = sys.platform == "darwin" or "DISPLAY" in os.environ or "WAYLAND_DISPLAY" in os.environ
+    if has_display and not no_browser:
         click.launch(url)  # without the token, since other users can read a browser's command line
     listener.set_inheritable(True)
+    signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)  # until the server is ready to take them quietly
     launch = {"folder": str(folder.resolve()), "socket": listener.fileno(), "token": token or None}
     # The server takes this process's place, so no child can outlive it. -P keeps a user's pipeline.py off its path.
     os.execve(

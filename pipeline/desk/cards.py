@@ -14,7 +14,7 @@ from pipeline.state.snapshot import Snapshot
 from stores.queries import QueryTable
 
 SUGGESTIONS = 9  # one for each digit
-PROPOSED_FROM = 0.3
+FIRST_PROPOSED_FROM, FURTHER_PROPOSED_FROM = 0.3, 0.5
 MEMBERS = 8
 CENTRAL = 100  # the members among which the nearest are sought
 NEIGHBOURS = 10
@@ -71,11 +71,15 @@ def with_hints(
             Suggestion(name, chances[category], votes[category], likes.get(category))
             for name, category in zip(ranking[:SUGGESTIONS], chances, strict=False)
         )
-        proposed = tuple(each.category for each in suggestions if each.probability >= PROPOSED_FROM)
-        card = replace(
-            card, suggestions=suggestions, ranking=ranking, proposed=proposed[: snapshot.settings.max_labels]
-        )
+        proposed = _proposal(suggestions[: snapshot.settings.max_labels])
+        card = replace(card, suggestions=suggestions, ranking=ranking, proposed=proposed)
     return card
+
+
+def _proposal(suggestions: tuple[Suggestion, ...]) -> tuple[str, ...]:
+    """A wrong proposal costs no key press, but one wrong extra spoils a right one, so extras need better odds."""
+    bars = [FIRST_PROPOSED_FROM, *[FURTHER_PROPOSED_FROM] * len(suggestions)]
+    return tuple(each.category for each, bar in zip(suggestions, bars, strict=False) if each.probability >= bar)
 
 
 def _chances(snapshot: Snapshot, model: Model, views: Views) -> dict[int, float]:

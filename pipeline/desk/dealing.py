@@ -11,6 +11,7 @@ from pipeline.state.snapshot import Snapshot
 
 HAND = 4  # the card on screen, and those ready behind it
 LEASE_SECONDS = 150  # browsers wake a hidden tab only once a minute
+SPARE_DRAWS = 1000  # more than all hands hold
 ONE_BY_ONE = ("screen", "audit")
 
 
@@ -44,11 +45,13 @@ class Dealer:
         labeler: str,
         held: Sequence[int],
         unsaved: Sequence[int],
-        waiting: Sequence[int] | None,
+        waiting: Sequence[int],
+        has_picked: bool,
     ) -> list[int]:
-        """The `held` queries that still want an answer, then new ones. None for `waiting` deals no new ones.
+        """The `held` queries that still want an answer, then new ones.
 
-        `unsaved` queries are answered, but their answers are still on the way.
+        `unsaved` queries are answered, but their answers are still on the way. Until the first queries have
+        been picked, a hand stays short rather than take others.
         """
         with self._dealing:
             earlier = self._leases.pop(seat, None)
@@ -58,8 +61,9 @@ class Dealer:
             hand = [query for query in held if query in wanted and query not in others]
             taken = others | {*held, *unsaved}
             turn = _answered_by(snapshot, labeler) + len(wanted)
-            while waiting is not None and len(hand) < HAND:
-                query = next((each for each in _offers(snapshot, labeler, turn, waiting) if each not in taken), None)
+            while len(hand) < HAND:
+                offers = chain(_due(snapshot, labeler, turn), waiting, _rest(snapshot, labeler) if has_picked else ())
+                query = next((each for each in offers if each not in taken), None)
                 if query is None:
                     break
                 hand.append(query)
@@ -90,14 +94,13 @@ def _answered_by(snapshot: Snapshot, labeler: str) -> int:
     )
 
 
-def _offers(snapshot: Snapshot, labeler: str, turn: int, waiting: Sequence[int]) -> Iterator[int]:
-    """Queries for a person's card number `turn`, best first. The later sources keep the screen from running dry."""
+def _due(snapshot: Snapshot, labeler: str, turn: int) -> Iterator[int]:
+    """The queries, if any, that go before the queue on a person's card number `turn`."""
     audit, overlap = snapshot.settings.audit_share, snapshot.settings.overlap
     if _falls_due(turn, audit):
         yield from _random_sample(snapshot)
     elif _falls_due(turn - math.floor(turn * audit), overlap / (1 - audit)):
         yield from _answered_by_one_other(snapshot, labeler)
-    yield from chain(waiting, _any_open(snapshot), _random_sample(snapshot), _skipped_by_others(snapshot, labeler))
 
 
 def _falls_due(turn: int, share: float) -> bool:
@@ -121,10 +124,10 @@ def _answered_by_one_other(snapshot: Snapshot, labeler: str) -> Iterator[int]:
                     yield query
 
 
-def _any_open(snapshot: Snapshot) -> Iterator[int]:
-    drawn = snapshot.pool.sample(len(snapshot.labels.history) + len(snapshot.reserved) + 1000, snapshot.settings.seed)
+def _rest(snapshot: Snapshot, labeler: str) -> Iterator[int]:
+    """Keeps the screen from running dry when picking is late, has failed, or has nothing left to pick."""
+    labels = snapshot.labels
+    drawn = snapshot.pool.sample(len(labels.history) + len(snapshot.reserved) + SPARE_DRAWS, snapshot.settings.seed)
     yield from drawn[snapshot.is_open(drawn)].tolist()
-
-
-def _skipped_by_others(snapshot: Snapshot, labeler: str) -> Iterator[int]:
-    yield from (query for query in sorted(snapshot.labels.skipped) if _wants_answer(snapshot, query, labeler, True))
+    yield from _random_sample(snapshot)
+    yield from (query for query in sorted(labels.skipped) if _wants_answer(snapshot, query, labeler, True))

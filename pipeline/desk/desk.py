@@ -47,8 +47,7 @@ class Desk:
         labeler, learner = collapse(labeler), self.learner
         has_picked, snapshot = learner.has_picked, self.workspace.snapshot()
         waiting = waiting_queries(self.workspace, snapshot)
-        is_preparing = not waiting and not has_picked
-        queries = self.dealer.deal(snapshot, seat, labeler, held, unsaved, None if is_preparing else waiting)
+        queries = self.dealer.deal(snapshot, seat, labeler, held, unsaved, waiting, has_picked)
         table, failures = self.workspace.queries(), learner.failures
         cards = [bare_card(snapshot, table, query) for query in queries]
         try:
@@ -58,7 +57,7 @@ class Desk:
         summary = learner.knowledge.model.summary if learner.knowledge else None
         trend = summary.trend if summary and summary.has_levelled_off else None
         categories, most = snapshot.taxonomy.names(snapshot.taxonomy.active), snapshot.settings.max_labels
-        return Hand(cards, categories, most, pace_of(snapshot, labeler), is_preparing, failures, trend)
+        return Hand(cards, categories, most, pace_of(snapshot, labeler), not has_picked, failures, trend)
 
     def save(self, query: int, categories: Sequence[str] | None, labeler: str, token: str | None = None) -> int:
         """The answer to a card. No categories is "none applies", and None is a skip. Returns the step."""

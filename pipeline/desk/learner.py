@@ -77,7 +77,8 @@ class Learner:
             if len(snapshot.pool.queries):
                 self.workspace.repairing(lambda: task(snapshot))
         except Exception as error:  # the thread must live on, and people must hear of it
-            self.failures = self.failures | {name: describe(error)}
+            if (reason := describe(error)) not in self.failures.values():  # a missing encoder stops every task
+                self.failures = self.failures | {name: reason}
             self._not_before[name] = time.monotonic() + RETRY_SECONDS
             self.has_picked = True
         else:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
+from pipeline.desk.dealing import ONE_BY_ONE
 from pipeline.state.snapshot import Snapshot
 
 RECENT_STEPS = 100
@@ -20,7 +21,7 @@ def pace_of(snapshot: Snapshot, labeler: str) -> Pace:
     labels, times = snapshot.labels, []
     for step in reversed(range(len(labels.entries))):
         entry = labels.entries[step]
-        if entry.source in ("screen", "audit") and step not in labels.undone:
+        if entry.source in ONE_BY_ONE and step not in labels.undone:
             times += [entry.time for each in entry.answers if each.labeler == labeler and each.categories is not None]
         if len(times) >= RECENT_STEPS:
             break

@@ -2,7 +2,6 @@ import random
 import signal
 import subprocess
 
-import pytest
 from playwright.sync_api import expect
 
 from benchmarks.screen import keys_for
@@ -155,11 +154,12 @@ def test_two_browsers_label_while_a_stage_runs(example, serve, visit, stored, co
     assert not meant["first"].keys() & meant["second"].keys()
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_the_card_fits_a_small_laptop(example, serve, visit, scheme):
+def test_the_card_fits_a_small_laptop(example, serve, visit):
     example.correct({example.select(1)[0]: "a very long support ticket " * 100})
-    page = visit(serve(example.folder).url, color_scheme=scheme).page
-    page.locator(".terms:not(:empty)").wait_for()
-    for part in (page.locator(".query"), page.locator(".options li").nth(8), page.locator(".status")):
-        expect(part).to_be_in_viewport(ratio=0.98)
-    assert page.get_by_test_id("stMain").evaluate("main => main.scrollHeight <= main.clientHeight")
+    url = serve(example.folder).url
+    for scheme in ("light", "dark"):  # the first gets the long query
+        page = visit(url, color_scheme=scheme).page
+        page.locator(".terms:not(:empty)").wait_for()
+        for part in (page.locator(".query"), page.locator(".options li").nth(8), page.locator(".status")):
+            expect(part).to_be_in_viewport(ratio=0.98)
+        assert page.get_by_test_id("stMain").evaluate("main => main.scrollHeight <= main.clientHeight")

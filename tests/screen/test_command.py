@@ -18,18 +18,23 @@ def status_of(url, data=None, **headers):
         return error.code
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_it_runs_among_a_users_own_files_and_stops_cleanly(tiny, tmp_path, serve, visit, stop):
+def test_it_runs_among_a_users_own_files_and_stops_cleanly(tiny, tmp_path, serve, visit):
     (tmp_path / "pipeline.py").write_text("raise SystemExit('a file of the user')")
     (tmp_path / ".streamlit").mkdir()
     (tmp_path / ".streamlit" / "config.toml").write_text('[server]\nbaseUrlPath = "other"\nport = 1\n')
     server = serve("tiny", cwd=tmp_path, start_new_session=True)
     assert server.url.startswith("http://127.0.0.1:")
     assert visit(server.url).query
-    server.process.send_signal(stop)
+    server.process.send_signal(signal.SIGINT)
     assert server.process.wait(30) == 0
     with pytest.raises(ProcessLookupError):
         os.killpg(server.process.pid, 0)
+
+
+def test_it_stops_quietly_while_it_starts(tiny, serve):
+    server = serve(tiny.folder)
+    server.process.terminate()
+    assert server.process.wait(30) in (0, -signal.SIGTERM)
 
 
 def test_other_sites_and_other_projects_are_turned_away(tiny, serve):

@@ -45,7 +45,7 @@ def test_labelling_many_reviewing_and_changing_categories(example, serve, visit,
     person.enter("Search", "DOG")
     page.get_by_text(f"Tick all {len(hits)} shown").click()
     expect(page.get_by_role("checkbox", name=f"Query {len(hits)}", exact=True)).to_be_checked()
-    page.get_by_test_id("stForm").get_by_test_id("stCheckbox").first.locator("label").click()
+    page.get_by_text(hits[0], exact=True).click(force=True)  # through the label that covers its row
     person.choose("Categories", PETS)
     person.click("Label the ticked")
     person.sees("Saved, as one step.")
