@@ -11,6 +11,7 @@ from pipeline.formats.records import Reading, ReadOptions
 from pipeline.formats.sources import Source
 from pipeline.progress import Progress
 from pipeline.project import Project
+from pipeline.stages.status import REPORTS_FOLDER
 
 PREVIEW_ROWS = 5
 
@@ -58,7 +59,9 @@ def start_project(
 
 def download(project_folder: Path, name: str, write: Callable[[Path], list[str]]) -> Download:
     """The file passes through the project's own folder, so that people's text is never left anywhere else."""
-    with tempfile.TemporaryDirectory(prefix=".download.", dir=project_folder) as folder:
+    reports = project_folder / REPORTS_FOLDER  # which `forget` empties, should a killed server leave a file behind
+    reports.mkdir(mode=0o700, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".download.", dir=reports) as folder:
         path = Path(folder) / name
         notes = write(path)
         return Download(name, path.read_bytes(), notes)

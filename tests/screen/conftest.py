@@ -64,7 +64,7 @@ class Person:
         self.page.get_by_role("combobox", name=label).click()
         self.page.keyboard.type(option)
         self.page.get_by_role("option", name=option, exact=True).click()
-        self.page.get_by_role("heading").first.click()
+        self.page.locator("h2").first.click(force=True)  # closes the list
 
 
 @pytest.fixture

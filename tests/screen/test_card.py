@@ -123,6 +123,15 @@ def test_nothing_shown_as_saved_is_lost_and_a_failed_save_says_so(example, serve
     person.sees_status("saved")
     assert stored(example) == meant
 
+    settings, following = example.folder / "protolabel.toml", person.query
+    sound = settings.read_text()
+    settings.write_text("not TOML")  # the server is up, but cannot save
+    person.press(*"tax", "Enter", "Enter")
+    expect(person.page.locator(".status[data-state=failed]")).to_contain_text("not valid TOML")
+    settings.write_text(sound)
+    person.sees_status("saved")
+    meant[following] = (TAXES,)
+
     person.page.route("**/desk/save", lambda route: None)  # this save is still under way at the reload
     meant[person.label("pet")] = (PETS,)
     person.sees_status("saving")

@@ -33,7 +33,7 @@ def test_a_project_is_started_labelled_and_downloaded_in_the_browser(tmp_path, s
         assert len(lines) == rows
         assert any(labelled in line and PETS in line for line in lines)
     assert not [path for path in scratch.rglob("*") if path.is_file() and b"dog food" in path.read_bytes()]
-    assert not list(folder.glob(".download*"))
+    assert not list(folder.rglob(".download*"))
 
 
 def test_labelling_many_reviewing_and_changing_categories(example, serve, visit, stored):
@@ -101,6 +101,8 @@ def test_text_that_looks_active_shows_as_typed_on_every_page(tmp_path, serve, vi
         if "e" in text:
             person.sees(text)
     page.get_by_role("link", name="Label", exact=True).click()
+    expect(page.locator(".options .name")).to_have_count(4)
+    assert sorted(page.locator(".options .name").all_text_contents()) == sorted([*names, unused])
     assert sorted(person.label("alert") for _ in ACTIVE) == sorted(ACTIVE)
     person.sees_status("saved")
     expect(page.get_by_text("Nothing is left for you to label")).to_be_visible()
