@@ -42,11 +42,11 @@ def time_dense_bisecting(vectors: np.ndarray, cluster_count: int = 1000) -> dict
 
 
 def time_svms(vectors: np.ndarray, classes: np.ndarray, labels: int) -> dict[str, float]:
-    """The same problem as OneVsRestClassifier(LinearSVC()) solves. The rows after the first `labels` are the test."""
+    """Against OneVsRestClassifier(LinearSVC()), at the same cost. The rows after the first `labels` are the test."""
     features = Features(vectors, sparse.csr_array((len(vectors), 0), dtype=np.float32))
     training, test = features.take(slice(labels)), features.take(slice(labels, None))
     signs = np.where(classes[:labels, None] == np.arange(classes.max() + 1), np.float32(1), np.float32(-1))
-    seconds, solution = timed(lambda: solve(training.kernel(), signs, np.ones_like(signs), np.zeros_like(signs)))
+    seconds, solution = timed(lambda: solve(training.kernel(), signs, np.ones_like(signs), -np.ones_like(signs)))
     peer_seconds, peer = timed(lambda: OneVsRestClassifier(LinearSVC()).fit(training.dense, classes[:labels]))
     given = training.combination(solution.coefficients).margins(test).argmax(axis=1)
     return {

@@ -8,12 +8,13 @@ from scipy import sparse
 from pipeline.algorithms.svm import Kernel
 from pipeline.algorithms.vectors import drop_unused_columns
 
+CONSTANT_SQUARED = 0.1  # a constant of one dwarfs every other direction, and doubles the solver's steps
 GRAM_ROWS = 4000  # above this, going through the features is quicker than keeping all dot products
 
 
 @dataclass(frozen=True)
 class Features:
-    """Every row also has a constant feature of one, whose weight is a model's bias."""
+    """Every row also has a constant feature, which gives a model its bias."""
 
     dense: np.ndarray
     lexical: sparse.csr_array
@@ -29,20 +30,22 @@ class Features:
 
     def products(self, other: "Features") -> np.ndarray:
         """(own rows, other's rows): their dot products."""
-        return self.dense @ other.dense.T + (self.lexical @ other.lexical.T).toarray() + 1
+        return self.dense @ other.dense.T + (self.lexical @ other.lexical.T).toarray() + CONSTANT_SQUARED
 
     def combination(self, coefficients: np.ndarray) -> "LinearModel":
         """The model whose weights for each column are `coefficients.T @ rows`."""
         lexical, terms = drop_unused_columns(self.lexical)
-        return LinearModel(self.dense.T @ coefficients, terms, lexical.T @ coefficients, coefficients.sum(axis=0))
+        bias = CONSTANT_SQUARED * coefficients.sum(axis=0)
+        return LinearModel(self.dense.T @ coefficients, terms, lexical.T @ coefficients, bias)
 
     def kernel(self, lexical_gram: np.ndarray | None = None) -> Kernel:
         """`lexical_gram` saves working out `gram(self.lexical)` again."""
         if len(self) <= GRAM_ROWS and (self.lexical.nnz or len(self) < 2 * self.dense.shape[1]):
-            products = self.dense @ self.dense.T + (gram(self.lexical) if lexical_gram is None else lexical_gram) + 1
+            products = self.dense @ self.dense.T + (gram(self.lexical) if lexical_gram is None else lexical_gram)
+            products += CONSTANT_SQUARED
             return lambda columns: products @ columns
         common, rare = _split_common(self.lexical)
-        dense = np.hstack([self.dense, common, np.ones((len(self), 1), np.float32)])
+        dense = np.hstack([self.dense, common, np.full((len(self), 1), CONSTANT_SQUARED**0.5, np.float32)])
         if not rare.nnz:
             return lambda columns: dense @ (dense.T @ columns)
         return lambda columns: dense @ (dense.T @ columns) + rare @ (rare.T @ columns)

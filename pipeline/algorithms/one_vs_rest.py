@@ -10,7 +10,7 @@ from pipeline.algorithms.svm import Kernel, solve
 
 FOLDS = 4
 ENOUGH_HELD_OUT = 800
-FOLD_TOLERANCE = 0.25
+FOLD_TOLERANCE = 0.3
 
 
 def folds_of(size: int, seed: int, every_row: bool = False) -> list[np.ndarray]:

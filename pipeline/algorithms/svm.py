@@ -6,15 +6,15 @@ A cost of zero leaves a row out of a column, which is how cross-validation and u
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 Kernel = Callable[[np.ndarray], np.ndarray]  # multiplies (rows, columns) by the rows' matrix of dot products
-Pull = Callable[[np.ndarray], np.ndarray]  # the loss's curvature where margins fall this short of their targets
 
-TOLERANCE = 0.03  # on |w - best w|, which bounds the error in the margin of any unit-length row
+TOLERANCE = 0.1  # on |w - best w|, which bounds the error in the margin of any unit-length row
 MAX_STEPS = 400
+OPEN_SHARE = 0.8
 TINY = 1e-20
 
 
@@ -32,51 +32,76 @@ def solve(
     offsets: np.ndarray,
     start: np.ndarray | None = None,
     tolerance: float = TOLERANCE,
+    same_rows: bool = True,
 ) -> Solution:
-    """All arrays are float32 and (rows, columns). `start` holds the coefficients of a similar problem."""
-    curvatures = 2 * costs
-    return _descend(
-        kernel, signs, lambda shortfall: curvatures * (shortfall * signs > 0), offsets, start, tolerance, MAX_STEPS
-    )
+    """All arrays are float32 and (rows, columns). `start` holds the coefficients of a similar problem.
+
+    Finished columns are dropped on the way, unless `same_rows` is false: a kernel with other rows for each column
+    needs them all.
+    """
+    loss = _Loss(signs, 2 * costs * np.ones_like(signs), True)
+    return _descend(kernel, loss, offsets, start, tolerance, MAX_STEPS, same_rows)
 
 
 def solve_ridge(kernel: Kernel, targets: np.ndarray, penalty: float, steps: int) -> Solution:
     """Ridge regression is the same problem with the loss counted on both sides of the target."""
-    curvatures = np.full((1, 1), 1 / penalty, np.float32)
-    return _descend(kernel, targets, lambda _: curvatures, np.zeros_like(targets), None, TOLERANCE, steps)
+    loss = _Loss(targets, np.full((1, targets.shape[1]), 1 / penalty, np.float32), False)
+    return _descend(kernel, loss, np.zeros_like(targets), None, TOLERANCE, steps)
+
+
+@dataclass(frozen=True)
+class _Loss:
+    targets: np.ndarray
+    curvatures: np.ndarray
+    is_hinged: bool
+
+    def pull(self, shortfall: np.ndarray) -> np.ndarray:
+        """The curvature where margins fall this short of their targets."""
+        return self.curvatures * (shortfall * self.targets > 0) if self.is_hinged else self.curvatures
+
+    def of(self, columns: np.ndarray) -> "_Loss":
+        return _Loss(_keep(self.targets, columns), _keep(self.curvatures, columns), self.is_hinged)
 
 
 def _descend(
     kernel: Kernel,
-    targets: np.ndarray,
-    pull_at: Pull,
+    loss: _Loss,
     offsets: np.ndarray,
     start: np.ndarray | None,
     tolerance: float,
     steps: int,
+    drop_finished: bool = True,
 ) -> Solution:
-    coefficients = np.zeros_like(targets) if start is None else start.copy()
+    coefficients = np.zeros_like(offsets) if start is None else start.copy()
     margins = offsets.copy() if start is None else offsets + kernel(start)
-    direction, moved, last_gradient = (np.zeros_like(targets) for _ in range(3))
-    last_size = np.full(targets.shape[1], np.inf, np.float32)
+    result, columns = Solution(coefficients, margins, False), np.arange(offsets.shape[1])
+    direction, moved, last_gradient = (np.zeros_like(offsets) for _ in range(3))
+    last_size = np.full(len(columns), np.inf, np.float32)
     for _ in range(steps):
-        shortfall = targets - margins
-        pull = pull_at(shortfall)
+        shortfall = loss.targets - margins
+        pull = loss.pull(shortfall)
         gradient = coefficients - pull * shortfall
         gradient_margins = kernel(gradient)
         size = _dots(gradient, gradient_margins)
-        if size.max(initial=0) < tolerance**2:
-            return Solution(coefficients, margins, True)
+        is_open = size >= tolerance**2
+        if not is_open.any():
+            result = replace(result, converged=True)
+            break
         # Polak-Ribiere, which restarts by itself when the rows inside the margin change.
-        memory = np.maximum(size - _dots(last_gradient, gradient_margins), 0) / np.maximum(last_size, TINY)
-        memory[size < 1e-4 * tolerance**2] = 0  # all that is left of a finished column is rounding error
+        memory = is_open * np.maximum(size - _dots(last_gradient, gradient_margins), 0) / np.maximum(last_size, TINY)
         direction = memory * direction - gradient
         moved = memory * moved - gradient_margins
-        step = _line_search(coefficients, direction, moved, shortfall, pull, pull_at)
+        step = is_open * _line_search(coefficients, direction, moved, shortfall, pull, loss)
         coefficients += step * direction
         margins += step * moved
         last_gradient, last_size = gradient, size
-    return Solution(coefficients, margins, False)
+        if drop_finished and is_open.mean() < OPEN_SHARE:  # a few hard columns take most of the steps
+            result.coefficients[:, columns], result.margins[:, columns] = coefficients, margins
+            state = coefficients, margins, direction, moved, last_gradient
+            coefficients, margins, direction, moved, last_gradient = (_keep(each, is_open) for each in state)
+            columns, last_size, loss = columns[is_open], last_size[is_open], loss.of(is_open)
+    result.coefficients[:, columns], result.margins[:, columns] = coefficients, margins
+    return result
 
 
 def _line_search(
@@ -85,7 +110,7 @@ def _line_search(
     moved: np.ndarray,
     shortfall: np.ndarray,
     pull: np.ndarray,
-    pull_at: Pull,
+    loss: _Loss,
 ) -> np.ndarray:
     """Two Newton steps on the piecewise quadratic along each column's direction."""
     slope, bend = _dots(coefficients, moved), np.maximum(_dots(direction, moved), 0) + TINY
@@ -94,7 +119,11 @@ def _line_search(
         pulled = pull * moved
         return (_dots(pulled, shortfall) - slope) / (bend + _dots(pulled, moved))
 
-    return minimum(pull_at(shortfall - minimum(pull) * moved))
+    return minimum(loss.pull(shortfall - minimum(pull) * moved))
+
+
+def _keep(matrix: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    return matrix.compress(columns, axis=1)  # unlike indexing, this keeps the rows contiguous
 
 
 def _dots(left: np.ndarray, right: np.ndarray) -> np.ndarray:

@@ -62,12 +62,14 @@ def switch_labels(
     for share in RISING_COSTS:
         eased = np.vstack([costs[:known], np.float32(share) * costs[known:]])
         for _ in range(MOST_SWITCHES):
-            solution = solve(kernel, np.vstack([signs, guesses]), eased, offsets, start, FOLD_TOLERANCE)
+            solution = solve(
+                kernel, np.vstack([signs, guesses]), eased, offsets, start, FOLD_TOLERANCE, same_rows=False
+            )
             start, before = solution.coefficients, guesses
             guesses = _top_signs(solution.margins[known:], in_use, positives)
             if np.array_equal(before, guesses):
                 break
-    return solve(kernel, np.vstack([signs, guesses]), eased, offsets, start), guesses
+    return solve(kernel, np.vstack([signs, guesses]), eased, offsets, start, same_rows=False), guesses
 
 
 def joint_kernel(kernel: Kernel, labelled: Features, pool: Features, rows: np.ndarray) -> Kernel:

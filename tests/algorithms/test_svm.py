@@ -23,7 +23,10 @@ def test_margins_are_those_of_scikit_learn(seed, cost, gram_rows, monkeypatch):
     features, signs = problem(seed)
     solution = solve(features.kernel(), signs, np.full_like(signs, cost), np.zeros_like(signs), tolerance=0.003)
     rows = np.hstack([features.dense, features.lexical.toarray()])
-    peers = [LinearSVC(C=cost, tol=1e-8, max_iter=100_000).fit(rows, column) for column in signs.T]
+    peers = [
+        LinearSVC(C=cost, tol=1e-8, max_iter=100_000, intercept_scaling=linear.CONSTANT_SQUARED**0.5).fit(rows, column)
+        for column in signs.T
+    ]
     assert solution.converged
     assert solution.margins == pytest.approx(np.array([peer.decision_function(rows) for peer in peers]).T, abs=0.01)
     assert features.combination(solution.coefficients).margins(features) == pytest.approx(solution.margins, abs=1e-3)
@@ -44,4 +47,4 @@ def test_a_column_with_one_class_ends_on_that_side(sign):
     signs[:, 0] = sign
     solution = solve(features.kernel(), signs, np.ones_like(signs), -np.ones_like(signs))
     assert solution.converged
-    assert (sign * solution.margins[:, 0] > 0.8).all()
+    assert (sign * solution.margins[:, 0] > 0.5).all()

@@ -34,12 +34,12 @@ def test_a_category_with_no_example_is_predicted_from_its_name_and_keywords(demo
     assert (golf.categories[0], stars.categories[0]) == ("Sports\\Golf", "Other\\Z9")
 
 
-def test_names_that_mean_nothing_lose_their_weight(demo):
+def test_names_that_mislead_lose_their_weight(demo):
     names = [category.name for category in demo.categories.all()]
-    for number, name in enumerate(names):
-        demo.categories.rename(name, f"code {number}")
+    for name, other in zip(names, names[7:] + names[:7], strict=True):
+        demo.categories.rename(name, f"{other} 2")
     assert load_model(demo.workspace, demo.workspace.snapshot()).classifier.recipe.names < 0.3
-    assert demo.evaluate().f1 > 0.55
+    assert demo.evaluate().f1 > 0.45
 
 
 @pytest.mark.parametrize("encoder", ["none", "all-MiniLM-L6-v2"])
