@@ -16,7 +16,7 @@ from pipeline.project import Project
 PAGES = {
     "label": ("Label", "labeling_ui.pages.label"),
     "many": ("Label many", "labeling_ui.pages.many"),
-    "topics": ("Topics", "labeling_ui.topics"),
+    "topics": ("Topics", "labeling_ui.pages.topics"),
     "review": ("Review", "labeling_ui.pages.review"),
     "categories": ("Categories", "labeling_ui.pages.categories"),
     "team": ("Team", "labeling_ui.pages.team"),

@@ -59,7 +59,8 @@ def test_the_tutorial_runs(tmp_path, command):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_commands_and_options_in_the_docs_exist(page):
     options = {path: {name for each in command.params for name in each.opts} for path, command in commands()}
-    for line in re.findall(r"(?:^|`|\$ )(protolabel [a-z][^`#|\n]*)", page.read_text(encoding="utf-8"), re.MULTILINE):
+    code = "\n".join(re.findall(r"```.*?```|`[^`]*`", page.read_text(encoding="utf-8"), re.DOTALL))
+    for line in re.findall(r"(?:^|`|\$ )(protolabel [a-z][^`#|\n]*)", code, re.MULTILINE):
         matching = [
             path for path in options if f"{line} ".startswith(f"{path} ") or path.startswith(f"{line.strip()} ")
         ]

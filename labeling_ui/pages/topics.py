@@ -6,9 +6,9 @@ from typing import Any
 
 import streamlit as st
 
-from labeling_ui.widgets import act, category_picker, line, notice, picked, table, with_progress
+from labeling_ui.bulk import answer_buttons, saved_steps, undo_button
+from labeling_ui.widgets import line, notice, table, with_progress
 from pipeline.desk.finding import Hit, unlabelled_among
-from pipeline.errors import UserError
 from pipeline.project import Project
 from pipeline.reports.cluster_text import details
 from pipeline.stages.clusters import ClusterTree
@@ -52,8 +52,7 @@ def show(project: Project, labeler: str) -> None:
             _ticking(project, labeler, hits.first, hits.total)
         else:
             notice("No unlabelled query is here.")
-        if st.session_state.get("bulk steps"):
-            st.button("Undo the last group", on_click=act, args=(lambda: _undo(project), "Undone."))
+        undo_button(project)
 
 
 def _map(project: Project, tree: ClusterTree, key: str) -> int:
@@ -67,7 +66,7 @@ def _map(project: Project, tree: ClusterTree, key: str) -> int:
 
 def _ticking(project: Project, labeler: str, hits: list[Hit], total: int) -> None:
     # The key follows the list, so a tick can never come to mean another query.
-    key = f"ticks {hash(tuple(hit.query for hit in hits))} {len(st.session_state.get('bulk steps', ()))}"
+    key = f"ticks {hash(tuple(hit.query for hit in hits))} {len(saved_steps())}"
     st.set_option("client.disableDataExport", True)  # the grid's own CSV would let a query run as a formula
     with st.form("topic", border=False):
         st.caption(
@@ -75,21 +74,9 @@ def _ticking(project: Project, labeler: str, hits: list[Hit], total: int) -> Non
         )
         columns = {"Query": [hit.text for hit in hits], "Count": [hit.count for hit in hits]}
         st.dataframe(columns, height=290, hide_index=True, key=key, on_select="rerun", selection_mode="multi-row")
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            category_picker(project, "topic categories")
-            labelled = lambda: _label(project, labeler, hits, key, picked("topic categories")), "Saved, as one step."
-            none = lambda: _label(project, labeler, hits, key, []), "Saved, as one step."
-            st.form_submit_button("Label the ticked", type="primary", on_click=act, args=labelled)
-            st.form_submit_button("None applies", on_click=act, args=none)
-
-
-def _label(project: Project, labeler: str, hits: list[Hit], key: str, categories: list[str]) -> None:
-    ticked = [hits[row].query for row in st.session_state[key].selection.rows]
-    if not ticked:
-        raise UserError("Tick at least one query.")
-    st.session_state.setdefault("bulk steps", []).append(project.desk.label_many(ticked, categories, labeler))
-
-
-def _undo(project: Project) -> None:
-    project.desk.undo(st.session_state["bulk steps"][-1])
-    st.session_state["bulk steps"].pop()
+        answer_buttons(
+            project,
+            labeler,
+            "topic categories",
+            lambda: [hits[row].query for row in st.session_state[key].selection.rows],
+        )
