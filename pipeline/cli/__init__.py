@@ -2,6 +2,7 @@
 
 import errno
 import os
+import resource
 import sys
 
 import click
@@ -30,6 +31,8 @@ for module in (data, stages, categories, screen, clusters, experiment, compare):
 
 def main() -> None:
     """The one place where errors become a line for the user."""
+    if resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY:
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own reserves a gigabyte of addresses
     try:
         sys.exit(protolabel(standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:
@@ -42,6 +45,8 @@ def main() -> None:
         _fail(str(error))
     except click.Abort:
         _fail("Interrupted. Nothing saved is lost.", INTERRUPTED)
+    except UnicodeEncodeError as error:
+        _fail(f"{error.object[:80]!a} is not valid text. Check your terminal's encoding.")
     except MemoryError:
         _fail("Out of memory. Free some, or lower sample_size in protolabel.toml.")
     except BrokenPipeError:

@@ -28,6 +28,8 @@ class Encoder:
             self._tokenizer = Tokenizer.from_file(str(files.tokenizer)).compile()
             self._session = onnxruntime.InferenceSession(files.graph, options, providers=["CPUExecutionProvider"])
         except Exception as error:  # neither library has a common base class for its errors
+            if isinstance(error, MemoryError) or "bad_alloc" in str(error):
+                raise MemoryError from error
             raise unavailable(name, "its files are damaged") from error
         self._inputs = [each.name for each in self._session.get_inputs()]
         self._pools_first_token = files.pools_first_token

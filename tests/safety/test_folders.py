@@ -73,5 +73,6 @@ def test_commands_under_an_address_space_cap(demo, command, gigabytes):
     imported = run("import", "--queries", "-", input="a new query\n")
     assert imported.returncode == 0, imported.stderr
     for result in (run("status"), run("predict", timeout=120)):
+        # Each core's threads take addresses of their own, so a large machine may have to refuse.
         assert "Traceback" not in result.stderr
         assert result.returncode == 0 or "memory" in result.stderr.splitlines()[-1], result.stderr
