@@ -79,6 +79,6 @@ def _reserve_lock_file(path: Path) -> None:
         except OSError as error:
             if error.errno in FULL_DISK:
                 path.unlink()
-                raise lmdb.Error(error.strerror) from error
+                raise lmdb.Error(str(error.strerror)) from error
         finally:
             os.close(descriptor)
