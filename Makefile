@@ -39,8 +39,8 @@ lint: $(DEV) ## ruff and mypy
 kdd: $(PRODUCT) ## KDD Cup 2005, from DATA=folder or else from a download
 	$(BIN)/python -m benchmarks.kdd $(if $(DATA),--data "$(DATA)") $(ARGS)
 
-bench: $(BENCH) $(PEERS)/.installed ## the benchmarks, beside their peers; ARGS goes to benchmarks.run
-	$(BIN)/python -m benchmarks.run --peer-python $(PEERS)/bin/python $(ARGS)
+bench: $(BENCH) $(PEERS)/.installed ## the benchmarks, beside their peers, on DATA=folder or a download; ARGS names parts
+	$(BIN)/python -m benchmarks.run --peer-python $(PEERS)/bin/python $(if $(DATA),--data "$(DATA)") $(ARGS)
 
 help: ## this list
 	@awk -F ':.*## ' '/^[a-z].*## / { gsub(/ /, "|", $$1); print "make " $$1 "\n    " $$2 }' Makefile
