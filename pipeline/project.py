@@ -1,11 +1,13 @@
-"""The Python face of protolabel. Its methods mirror the commands."""
+"""The Python face of protolabel. Its methods mirror the commands.
+
+Stages are imported where they are called: scipy alone takes longer to import than `status` takes to run.
+"""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeAlias, TypeVar
 
-from pipeline.algorithms.selection import DEFAULT_STRATEGY
 from pipeline.edits import answers, importing, upkeep
 from pipeline.edits.categories import CategoryEditor
 from pipeline.edits.importing import ImportSummary
@@ -16,17 +18,16 @@ from pipeline.formats.records import InputBatch, Prediction, Reading, ReadOption
 from pipeline.formats.sources import Source
 from pipeline.partitions import runner_for
 from pipeline.progress import Progress, silent
-from pipeline.settings import DEFAULT_LABELER, Settings, write_settings
-from pipeline.stages import evaluation, features, picking, prediction
+from pipeline.settings import DEFAULT_LABELER, DEFAULT_STRATEGY, Settings, write_settings
 from pipeline.stages.exporting import label_rows
 from pipeline.stages.status import Status, TrainingSummary, project_status
-from pipeline.stages.training import load_model
 from pipeline.workspace import Workspace
 
 if TYPE_CHECKING:
     from pipeline.desk.desk import Desk
     from pipeline.stages.clusters import Clusters
     from pipeline.stages.comparison import Comparison
+    from pipeline.stages.evaluation import Evaluation
     from pipeline.stages.experiment import Experiment, Plan
 
 Arguments = ParamSpec("Arguments")
@@ -133,6 +134,8 @@ class Project:
     @_repairing
     def features(self, encode_all: bool = False, scheduler: str | None = None) -> None:
         """Counts every query's words and encodes a sample, or with `encode_all` the whole pool."""
+        from pipeline.stages import features
+
         snapshot = self.workspace.snapshot()
         if encode_all or scheduler:
             with runner_for(scheduler) as runner:
@@ -141,18 +144,24 @@ class Project:
 
     @_repairing
     def select(self, count: int, strategy: str = DEFAULT_STRATEGY) -> list[str]:
-        picked = picking.queue_next(self.workspace, count, strategy)
+        from pipeline.stages.picking import queue_next
+
+        picked = queue_next(self.workspace, count, strategy)
         return self.workspace.queries().texts(picked)
 
     @_repairing
     def train(self) -> TrainingSummary:
+        from pipeline.stages.training import load_model
+
         return load_model(self.workspace, self.workspace.snapshot()).summary
 
     @_repairing
-    def evaluate(self) -> evaluation.Evaluation:
+    def evaluate(self) -> "Evaluation":
+        from pipeline.stages import evaluation, training
+
         snapshot = self.workspace.snapshot()
         evaluation.held_out(snapshot)  # if there is nothing to score against, say so before training
-        return evaluation.evaluate(load_model(self.workspace, snapshot), snapshot)
+        return evaluation.evaluate(training.load_model(self.workspace, snapshot), snapshot)
 
     @_repairing
     def report(self) -> Path:
@@ -164,6 +173,8 @@ class Project:
     run = report
 
     def predict(self, texts: Iterable[str], fast: bool = False) -> list[Prediction]:
+        from pipeline.stages import prediction
+
         batches = prediction.predict(self.workspace, [InputBatch(list(texts))], fast, None, [])
         return [each for batch in batches for each in batch.predictions]
 
@@ -177,6 +188,8 @@ class Project:
         options: ReadOptions = AUTOMATIC,
     ) -> list[str]:
         """Streams predictions for `source`, by default the pool, to a file or standard output. Returns notes."""
+        from pipeline.stages import prediction
+
         path, reading = None if output is None else upkeep.safe_output(self.workspace, output, source), Reading()
         batches = None if source is None else readers.read_inputs(source, options, reading, keep_columns)
         predictions = prediction.predict(self.workspace, batches, fast, scheduler, reading.notes)

@@ -13,6 +13,7 @@ from pipeline.formats.atomic import whole_file
 
 SETTINGS_FILE = "protolabel.toml"
 DEFAULT_LABELER = "me"
+DEFAULT_STRATEGY = "adaptive"
 
 ModelName = Literal["svm", "transductive-svm", "naive-bayes", "vector-space"]
 UnlabelledChoice = Literal["top-clusters", "likely-positives", "random"]

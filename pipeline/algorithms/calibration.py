@@ -49,9 +49,12 @@ class Answers:
 
 def top_columns(scores: np.ndarray, count: int) -> np.ndarray:
     """(rows, at most `count`): the columns with the highest scores, highest first."""
-    if count == 1:
-        return scores.argmax(axis=1)[:, None]
-    return np.argsort(-scores, axis=1, kind="stable")[:, :count]
+    remaining, rows = scores.astype(np.float32), np.arange(len(scores))
+    ranked = np.empty((len(scores), min(count, scores.shape[1])), np.intp)
+    for place in range(ranked.shape[1]):  # a few passes are quicker than sorting every row
+        ranked[:, place] = remaining.argmax(axis=1)
+        remaining[rows, ranked[:, place]] = -np.inf
+    return ranked
 
 
 def fit_curve(margins: np.ndarray, marks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -67,7 +67,6 @@ def pick_adaptive(candidates: Candidates, count: int) -> np.ndarray:
 
 
 STRATEGIES: dict[str, Strategy] = {"adaptive": pick_adaptive, "prototypes": pick_prototypes, "random": pick_random}
-DEFAULT_STRATEGY = "adaptive"
 
 
 def _doubt(probabilities: np.ndarray, single_label: bool) -> np.ndarray:

@@ -1,6 +1,7 @@
 """The `protolabel` command. Its modules import the rest of the product only inside commands, to start quickly."""
 
 import errno
+import gc
 import os
 import resource
 import sys
@@ -33,6 +34,7 @@ def main() -> None:
     """The one place where errors become a line for the user."""
     if resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY:
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own reserves a gigabyte of addresses
+    gc.set_threshold(100_000)  # rows come as millions of short-lived tuples, which hold no cycles to look for
     try:
         sys.exit(protolabel(standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:

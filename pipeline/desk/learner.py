@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline.algorithms.selection import DEFAULT_STRATEGY
 from pipeline.algorithms.vectors import Rows
 from pipeline.desk.failures import describe
+from pipeline.settings import DEFAULT_STRATEGY
 from pipeline.stages.cluster_tree import ClusterTree
 from pipeline.stages.clustering import load_tree
 from pipeline.stages.picking import queue_next

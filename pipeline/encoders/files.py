@@ -25,7 +25,7 @@ class EncoderFiles:
 
 
 def find_encoder(name: str) -> EncoderFiles:
-    folder = Path(name) if Path(name).is_absolute() else _snapshot(name)
+    folder = Path(name) if Path(name).is_absolute() else _cached_snapshot(name) or _download(name)
     model = _model_file(folder)
     if model is None:
         raise unavailable(name, f"it needs {TOKENIZER}, and either model.onnx or a BERT or MPNet {WEIGHTS}")
@@ -54,15 +54,20 @@ def _model_file(folder: Path) -> Path | None:
     return next((folder / each for each in candidates if (folder / each).exists()), None)
 
 
-def _snapshot(repository: str) -> Path:
-    """The hub's cached copy, downloaded if it is not whole. Once it is, no request is made."""
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+def _cached_snapshot(repository: str) -> Path | None:
+    """Reads the hub cache's documented layout, since importing its client takes longer than loading the model."""
+    home = Path(constants.HF_HUB_CACHE, f"models--{repository.replace('/', '--')}")
+    if not (home / "refs" / "main").exists():
+        return None
+    folder = home / "snapshots" / (home / "refs" / "main").read_text().strip()
+    return folder if _model_file(folder) else None
+
+
+def _download(repository: str) -> Path:
+    from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import EntryNotFoundError
 
     try:
-        cached = try_to_load_from_cache(repository, TOKENIZER)
-        if isinstance(cached, str) and _model_file(Path(cached).parent):
-            return Path(cached).parent
         folder = Path(hf_hub_download(repository, TOKENIZER)).parent
         for optional in (CONFIG, POOLING):
             with suppress(EntryNotFoundError):

@@ -16,6 +16,14 @@ from pipeline.workspace import Workspace
 
 
 @dataclass(frozen=True)
+class Encoded:
+    """Which queries the features stage has stored vectors for."""
+
+    encoders: tuple[str, ...]
+    spellings: np.ndarray  # each one's id and checksum, as one number
+
+
+@dataclass(frozen=True)
 class Sample:
     queries: np.ndarray  # in random order
     space: Space
@@ -41,12 +49,17 @@ def build_features(workspace: Workspace, snapshot: Snapshot) -> None:
     """Counts every query's words, and encodes the sample."""
     require_pool(snapshot)
 
-    def build() -> bool:
+    def build() -> Encoded:
         update_term_counts(workspace, snapshot)
-        embed(workspace, snapshot.encoders, workspace.queries().keys(_sample_queries(snapshot)))
-        return True
+        table, queries = workspace.queries(), _sample_queries(snapshot)
+        encoded = Encoded(snapshot.encoders, queries << 32 | table.checksums[queries])
+        before = workspace.derived.result("features", Encoded)
+        if before and before.encoders == encoded.encoders:  # even looking up their vectors would take a while
+            queries = queries[~np.isin(encoded.spellings, before.spellings)]
+        embed(workspace, snapshot.encoders, table.keys(queries))
+        return encoded
 
-    workspace.stage("features", snapshot.stamps["features"], bool, build)
+    workspace.stage("features", snapshot.stamps["features"], Encoded, build)
 
 
 def encode_pool(workspace: Workspace, snapshot: Snapshot, runner: Runner) -> None:

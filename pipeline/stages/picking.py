@@ -6,9 +6,10 @@ from itertools import chain, zip_longest
 
 import numpy as np
 
-from pipeline.algorithms.selection import DEFAULT_STRATEGY, STRATEGIES, Candidates
+from pipeline.algorithms.selection import STRATEGIES, Candidates
 from pipeline.algorithms.tfidf import tfidf
 from pipeline.errors import UserError
+from pipeline.settings import DEFAULT_STRATEGY
 from pipeline.stages.features import load_sample, views_of_queries
 from pipeline.stages.status import waiting_queries
 from pipeline.stages.term_counts import pool_words, words_of
