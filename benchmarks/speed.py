@@ -188,7 +188,8 @@ def _encoding(bench: Bench, keys: list[str]) -> Row:
     texts = [keys[row] for row in np.random.default_rng(0).permutation(len(keys))[:ENCODED_BY_PEER]]
     source, output = bench.work / "texts.txt", bench.work / "vectors.npy"
     source.write_text("\n".join(texts), encoding="utf-8")
-    peer = run_program(bench.peer_python, Path(__file__).with_name("peer_encoder.py"), ENCODER, source, output)
+    script = Path(__file__).with_name("peer_encoder.py")
+    peer = run_program(bench.peer_python, "-P", script, ENCODER, source, output)  # -P: our modules would shadow its own
     encoder = load_encoder(ENCODER)
     seconds, vectors = timed(lambda: encoder.encode(texts))
     cosines = (vectors * np.load(output)).sum(axis=1)

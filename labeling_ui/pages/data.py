@@ -12,6 +12,7 @@ from pipeline.desk.files import Download, download
 from pipeline.project import Project
 
 KINDS = {"queries": "Queries", "labels": "Labels", "gold": "Gold (one judge)", "keywords": "Keywords"}
+LARGE_POOL = 150_000  # below this, teaching the fast model takes about as long as it saves
 EXTENSIONS = (".csv", ".xlsx", ".tsv", ".jsonl", ".parquet")
 
 
@@ -41,12 +42,14 @@ def _adding(project: Project) -> None:
 def _downloads(project: Project) -> None:
     st.subheader("Download", anchor=False)
     extension = st.radio("Format", EXTENSIONS, horizontal=True)
+    is_large = project.status().queries > LARGE_POOL
+    fast = is_large and st.toggle("Categorize several times faster, and a little less accurately")
 
     def written(name: str, write: Callable[[Path], list[str]]) -> Callable[[], Download]:
         return lambda: download(project.folder, name + extension, write)
 
     makers = {
-        "Categorize every query": written("predictions", project.predict_to),
+        "Categorize every query": written("predictions", lambda path: project.predict_to(path, fast=fast)),
         "Export the labels": written("labels", project.export),
         "Write the report": lambda: Download("report.html", project.report().read_bytes(), []),
     }

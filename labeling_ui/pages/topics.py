@@ -43,7 +43,10 @@ def show(project: Project, labeler: str) -> None:
     figures, queries = st.columns([2, 3], gap="medium")
     with figures:
         line(row.name, f"Queries: {row.size:,}")
-        table(["Quality", ""], list(details(row).items()))
+        if node == tree.root:  # the whole pool is a random group, so its own figures say nothing
+            st.caption("Choose a tile to see how tight its topic is, and what its queries say.")
+        else:
+            table(["Quality", ""], list(details(row).items()))
         if node == tree.root and tree.unplaced:
             st.caption(f"Queries in no cluster: {tree.unplaced:,}. Search for them under Label many.")
     with queries:

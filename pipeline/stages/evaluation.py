@@ -127,7 +127,7 @@ def _random_sample(snapshot: Snapshot) -> HeldOut:
     if len(queries) < ANSWERS_NEEDED:
         raise UserError(
             f"A score needs {ANSWERS_NEEDED - len(queries)} more answers on the screen's random sample. "
-            "Go on with `protolabel label`, or add a gold file with `protolabel import --gold`."
+            "Go on labelling there, or import a gold file (--gold)."
         )
     truth = marks_of(snapshot, (labels.combined[query] for query in queries.tolist()))
     return HeldOut(queries, {"random sample": Judged(np.arange(len(queries)), truth)}, weights[answered])
