@@ -1,6 +1,7 @@
 """Times the commands, the screen and the Python calls by pool size, and the kernels beside their peers."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -214,7 +215,9 @@ def _copy(folder: Path) -> Path:
     """For work that would change the project."""
     copy = folder.with_name("copy")
     shutil.rmtree(copy, ignore_errors=True)
-    return shutil.copytree(folder, copy)
+    shutil.copytree(folder, copy)
+    os.sync()  # or the next commit would pay for writing the copy
+    return copy
 
 
 def _pool_file(bench: Bench, size: int) -> Path:

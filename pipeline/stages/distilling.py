@@ -10,6 +10,7 @@ from pipeline.algorithms.terms import count_words, single_words
 from pipeline.encoders.names import quickest
 from pipeline.progress import in_chunks
 from pipeline.stages.embeddings import Vectors, embed, encode_partition
+from pipeline.stages.term_counts import pool_words
 from pipeline.stages.training import Model
 
 TAUGHT_SAMPLES = 2  # times `sample_size`
@@ -57,6 +58,17 @@ def load_fast_predictor(model: Model) -> FastPredictor:
         "fast", model.snapshot.stamps["train"], StoredStudent, lambda: _teach(model, encoder)
     )
     return FastPredictor(stored.student, encoder, dict(zip(stored.words, stored.word_vectors, strict=True)))
+
+
+def learn_pool_words(predictor: FastPredictor, model: Model) -> None:
+    """Words met on the way are encoded and then forgotten. The pool's own go through the store, so only once."""
+    if model.snapshot.settings.stemming:  # the stored counts then hold stems, not words
+        return
+    for _, counts in pool_words(model.workspace, model.snapshot):
+        missing = [word for word in single_words(counts).terms.to_pylist() if word not in predictor.known_words]
+        if missing and len(predictor.known_words) < MOST_WORDS_KEPT:
+            vectors = embed(model.workspace, [predictor.encoder], missing)[0]
+            predictor.known_words.update(zip(missing, vectors, strict=True))
 
 
 def _teach(model: Model, encoder: str) -> StoredStudent:

@@ -62,21 +62,23 @@ def predict(
         batches, total = _pool_batches(workspace, snapshot), len(snapshot.pool.queries)
     batches = iter(batches)
     first = list(islice(batches, 1))  # a file that cannot be read is refused before any training
-    predictor = workspace.repairing(lambda: _predictor(workspace, snapshot, fast, notes))
+    predictor = workspace.repairing(lambda: _predictor(workspace, snapshot, fast, total > 0, notes))
     with runner_for(scheduler) as runner:
         yield from _predict_batches(workspace, snapshot, predictor, chain(first, batches), runner, total)
 
 
-def _predictor(workspace: Workspace, snapshot: Snapshot, fast: bool, notes: list[str]) -> Predictor:
+def _predictor(workspace: Workspace, snapshot: Snapshot, fast: bool, for_pool: bool, notes: list[str]) -> Predictor:
     model = load_model(workspace, snapshot)
     if not fast:
         return ExactPredictor.of(model)
     if not snapshot.encoders:
         notes.append("With no encoder the full model is already the fast one, so the two agree completely.")
         return replace(ExactPredictor.of(model), partition_size=POOL_BATCH)
-    from pipeline.stages.distilling import load_fast_predictor
+    from pipeline.stages.distilling import learn_pool_words, load_fast_predictor
 
     predictor = load_fast_predictor(model)
+    if for_pool:
+        learn_pool_words(predictor, model)
     notes.append(predictor.agreement_note)
     return predictor
 
