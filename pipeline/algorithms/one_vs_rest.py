@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline.algorithms.linear import GRAM_ROWS, LinearModel
+from pipeline.algorithms.linear import GRAM_ROWS, Features, LinearModel
 from pipeline.algorithms.problem import NO_EVIDENCE, Problem, Recipe, related
 from pipeline.algorithms.svm import Kernel, solve
 
@@ -20,10 +20,10 @@ def folds_of(size: int, seed: int, every_row: bool = False) -> list[np.ndarray]:
 
 
 def fit_svm(problem: Problem, recipe: Recipe) -> LinearModel:
-    kernel, (prior, bias) = _kernel(problem, recipe), problem.prior(recipe)
-    costs = np.float32(recipe.cost) * problem.row_weights[:, None]
-    solution = solve(kernel, problem.signs, costs, kernel(prior) + bias)
-    model = problem.features(recipe).combination(prior + solution.coefficients).shifted(bias)
+    features, (prior, bias) = problem.features(recipe), problem.prior(recipe)
+    kernel = _kernel(problem, recipe, features)
+    solution = solve(kernel, problem.signs, problem.costs(recipe), kernel(prior) + bias)
+    model = features.combination(prior + solution.coefficients).shifted(bias)
     return related(model, problem.mixing(recipe, problem.marks))
 
 
@@ -44,9 +44,9 @@ class FoldFit:
 
 
 def fit_folds(problem: Problem, recipe: Recipe, folds: list[np.ndarray], start: FoldFit | None = None) -> FoldFit:
-    kernel, (prior, bias) = _kernel(problem, recipe), problem.prior(recipe)
-    signs, offsets = (np.tile(each, len(folds)) for each in (problem.signs, kernel(prior) + bias))
-    costs = np.float32(recipe.cost) * problem.row_weights[:, None] * np.ones_like(signs)
+    kernel, (prior, bias) = _kernel(problem, recipe, problem.features(recipe)), problem.prior(recipe)
+    one_fold = problem.signs, problem.costs(recipe), kernel(prior) + bias
+    signs, costs, offsets = (np.tile(each, len(folds)) for each in one_fold)
     for fold, fold_costs in zip(folds, np.hsplit(costs, len(folds)), strict=True):
         fold_costs[fold] = 0
     solution = solve(kernel, signs, costs, offsets, start.coefficients if start else None, FOLD_TOLERANCE)
@@ -54,8 +54,7 @@ def fit_folds(problem: Problem, recipe: Recipe, folds: list[np.ndarray], start: 
     return FoldFit(solution.coefficients, [own[fold] for own, fold in zip(margins, folds, strict=True)])
 
 
-def _kernel(problem: Problem, recipe: Recipe) -> Kernel:
-    features = problem.features(recipe)
+def _kernel(problem: Problem, recipe: Recipe, features: Features) -> Kernel:
     if len(features) > GRAM_ROWS:
         return features.kernel()
     return features.kernel(problem.lexical_gram * np.float32(recipe.lexical**2 if features.dense.shape[1] else 1))

@@ -87,6 +87,10 @@ class Problem:
     def row_weights(self) -> np.ndarray:
         return np.concatenate([np.ones(len(self.marks), np.float32), self.hints.weights])
 
+    def costs(self, recipe: Recipe) -> np.ndarray:
+        """(rows, categories), as the solver takes them."""
+        return np.float32(recipe.cost) * self.row_weights[:, None] * np.ones_like(self.signs)
+
     def features(self, recipe: Recipe) -> Features:
         return self.rows.blend(recipe.context, recipe.lexical)
 

@@ -22,7 +22,7 @@ MOST_SWITCHES = 4  # rounds at each cost; every round swaps all the pairs that a
 def fit_transductive(problem: Problem, recipe: Recipe, plan: Unlabelled) -> LinearModel:
     labelled, (prior, bias) = problem.features(recipe), problem.prior(recipe)
     kernel, mixing = labelled.kernel(), problem.mixing(recipe, problem.marks)
-    costs = np.float32(recipe.cost) * problem.row_weights[:, None] * np.ones_like(problem.signs)
+    costs = problem.costs(recipe)
     plain = solve(kernel, problem.signs, costs, kernel(prior) + bias)
 
     candidates = candidates_of(problem)

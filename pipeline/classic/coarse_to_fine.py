@@ -19,7 +19,7 @@ def coarse_to_fine(training: Training) -> Predictor:
 
     features, (prior, bias) = problem.features(recipe), problem.prior(recipe)
     kernel, in_family = features.kernel(), (training.marks @ families)[:, parents]
-    costs = np.float32(recipe.cost) * problem.row_weights[:, None] * in_family
+    costs = problem.costs(recipe) * in_family
     solution = solve(kernel, problem.signs, costs, kernel(prior) + bias)
     fine = features.combination(prior + solution.coefficients).shifted(bias)
 
