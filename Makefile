@@ -29,7 +29,7 @@ prototypes: $(READY) ## queue and print the next COUNT prototypes
 	$(PROTOLABEL) select "$(PROJECT)" --count $(COUNT) --strategy prototypes
 
 test: $(DEV) ## the tests; ARGS goes to pytest
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: $(DEV) ## ruff and mypy
 	$(BIN)/ruff check .

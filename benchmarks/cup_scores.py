@@ -10,21 +10,21 @@ import numpy as np
 from benchmarks.jobs import SEEDS, Bench, Tables, ablations, by_columns, mean_only
 from benchmarks.kdd import kdd_project
 from pipeline import Project
-from pipeline.algorithms import metrics
-from pipeline.algorithms.metrics import Judged
-from pipeline.edits.categories import with_keywords
-from pipeline.formats.readers import read_keywords
-from pipeline.formats.records import Reading, ReadOptions
-from pipeline.stages.distilling import load_fast_predictor
-from pipeline.stages.evaluation import HeldOut, held_out
-from pipeline.stages.features import load_sample, views_of_queries
-from pipeline.stages.simulation import answers_on, score_on, simulate, with_settings
-from pipeline.stages.training import load_model, training_problem
-from pipeline.state.labels import Labels
-from pipeline.state.pool import Judge
-from pipeline.state.snapshot import Snapshot
-from pipeline.state.taxonomy import Taxonomy
-from pipeline.workspace import Workspace
+from pipeline.data.edits.categories import with_keywords
+from pipeline.data.state.labels import Labels
+from pipeline.data.state.pool import Judge
+from pipeline.data.state.snapshot import Snapshot
+from pipeline.data.state.taxonomy import Taxonomy
+from pipeline.data.workspace import Workspace
+from pipeline.evaluation.experiment.simulation import answers_on, score_on, simulate, with_settings
+from pipeline.evaluation.held_out import HeldOut, held_out
+from pipeline.features.sample import load_sample, views_of_queries
+from pipeline.files.read.readers import read_keywords
+from pipeline.files.records import Reading, ReadOptions
+from pipeline.numerics import metrics
+from pipeline.numerics.metrics import Judged
+from pipeline.training.fast_stage import load_fast_predictor
+from pipeline.training.stage import load_model, training_problem
 
 KEYWORDS = Path(__file__).with_name("kdd-keywords.tsv")
 LINES = {"all 800": slice(None), "odd lines": slice(0, None, 2), "even lines": slice(1, None, 2)}
@@ -44,7 +44,7 @@ def cup_scores(bench: Bench) -> Tables:
         problem, space = training_problem(scratch, snapshot)
         views = views_of_queries(scratch, snapshot, load_sample(scratch, snapshot), space, test.queries)
         for name, train in ablations(problem, snapshot).items():
-            ablated[name, "KDD, 111"].append(_f1(train().answers(views).marks(problem.marks.shape[1]), test))
+            ablated[name, "KDD, 111"].append(_f1(train().answers(views).indicators(problem.indicators.shape[1]), test))
     yield "KDD Cup 2005, F1 from 111 labels", by_columns("Method", scores)
     yield "Ablation on KDD Cup 2005", by_columns("Classifier", ablated, mean_only)
 
@@ -82,7 +82,7 @@ def _methods(
     fast = load_fast_predictor(load_model(scratch, snapshot)).answers(
         project.workspace.queries().keys(test.queries), []
     )
-    yield "default, --fast", fast.marks(len(snapshot.taxonomy.active))
+    yield "default, --fast", fast.indicators(len(snapshot.taxonomy.active))
 
 
 def _f1(given: np.ndarray, test: HeldOut, lines: slice = LINES["all 800"]) -> float:

@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 
 from pipeline import Project
-from pipeline.algorithms.classifier import Classifier, train_classifier
-from pipeline.algorithms.curves import mean_and_reach
-from pipeline.algorithms.problem import Problem, Recipe
-from pipeline.edits.answers import find_queries
+from pipeline.data.edits.answers import find_queries
+from pipeline.data.settings import SETTINGS_FILE
+from pipeline.data.state.labels import Categories
+from pipeline.data.state.snapshot import Snapshot
+from pipeline.evaluation.experiment.curves import mean_and_reach
 from pipeline.normalise import query_key
-from pipeline.settings import SETTINGS_FILE
-from pipeline.stages.training import learner_for
-from pipeline.state.labels import Categories
-from pipeline.state.snapshot import Snapshot
+from pipeline.training.classifier import Classifier, train_classifier
+from pipeline.training.problem import Hyperparameters, Problem
+from pipeline.training.stage import learner_for
 
 SEEDS = (0, 1, 2)
 Row = dict[str, Any]
@@ -62,14 +62,14 @@ def ablations(problem: Problem, snapshot: Snapshot) -> dict[str, Callable[[], Cl
     """The classifier with one ingredient taken out, or the transductive SVM put in."""
     settings = snapshot.settings
     train = partial(train_classifier, max_labels=settings.max_labels, seed=settings.seed)
-    unnamed = replace(problem, hints=replace(problem.hints, weights=0 * problem.hints.weights))
+    unnamed = replace(problem, names=replace(problem.names, weights=0 * problem.names.weights))
     return {
         "as shipped": partial(train, problem),
         "without names": partial(train, unnamed, fixed={"names": 0}),
         "without neighbours": partial(train, problem, fixed={"context": 0}),
         "without tf-idf": partial(train, problem, fixed={"lexical": 0}),
         "without parents and co-occurrence": partial(train, problem, fixed={"parents": 0, "cooccurrence": 0}),
-        "without tuning": partial(train, problem, fixed=asdict(Recipe())),
+        "without tuning": partial(train, problem, fixed=asdict(Hyperparameters())),
         "transductive": partial(train, problem, learner=learner_for(settings.changed(model="transductive-svm"))),
     }
 

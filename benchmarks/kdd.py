@@ -9,7 +9,7 @@ import click
 from benchmarks.public_data import download
 from pipeline import Project, StoreError, UserError
 from pipeline.cli import protolabel
-from pipeline.settings import SETTINGS_FILE
+from pipeline.data.settings import SETTINGS_FILE
 
 DATA_SETS = ("kdd2005", "web-queries")
 

@@ -15,13 +15,12 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import LinearSVC
 
 from benchmarks.measure import timed
-from pipeline.algorithms.bisecting import bisecting_kmeans
-from pipeline.algorithms.linear import Features
-from pipeline.algorithms.prototypes import centrality
-from pipeline.algorithms.svm import solve
-from pipeline.algorithms.terms import count_words
-from pipeline.algorithms.tfidf import tfidf
-from pipeline.algorithms.vectors import Rows, unit_rows
+from pipeline.numerics.bisecting import bisecting_kmeans
+from pipeline.numerics.linear import Features
+from pipeline.numerics.svm import solve
+from pipeline.numerics.terms import count_words
+from pipeline.numerics.tfidf import tfidf
+from pipeline.numerics.vectors import Rows, centrality, unit_rows
 
 
 def time_tfidf(texts: Sequence[str]) -> dict[str, float]:

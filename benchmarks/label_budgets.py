@@ -12,13 +12,14 @@ from sklearn.svm import LinearSVC
 
 from benchmarks.jobs import SEEDS, Bench, Tables, ablations, by_columns, mean_only, single_label_job
 from pipeline import Project
-from pipeline.algorithms import metrics
-from pipeline.algorithms.audit import draw_audit
-from pipeline.stages.embeddings import embed
-from pipeline.stages.evaluation import HeldOut, held_out
-from pipeline.stages.simulation import score_on, simulate, with_answers, with_settings
-from pipeline.stages.training import Model, load_model, marks_of, training_problem
-from pipeline.state.labels import Categories
+from pipeline.data.state.indicators import indicators_of
+from pipeline.data.state.labels import Categories
+from pipeline.data.state.random_sample import draw_random_sample
+from pipeline.evaluation.experiment.simulation import score_on, simulate, with_answers, with_settings
+from pipeline.evaluation.held_out import HeldOut, held_out
+from pipeline.features.embeddings import embed
+from pipeline.numerics import metrics
+from pipeline.training.stage import TrainedModel, load_model, training_problem
 
 DATA_SETS = ("Banking77", "Magnetic")
 BUDGETS = (100, 200, 400, 800)
@@ -99,19 +100,22 @@ def _scikit_activeml(
         picked = margin.query(rows, answers, classifier, fit_clf=False, batch_size=50 if len(seen) < 800 else 100)
 
 
-def _honesty(model: Model, test: HeldOut, known: dict[int, Categories]) -> Iterator[tuple[str, float]]:
+def _honesty(model: TrainedModel, test: HeldOut, known: dict[int, Categories]) -> Iterator[tuple[str, float]]:
     answers = model.classifier.answers(model.views(test.queries))
     confidence, is_right = answers.probabilities[:, 0], answers.ranked[:, 0] == _truth(test)
     errors = np.bincount((10 * confidence).astype(int), confidence - is_right)
     yield "calibration error", np.abs(errors).sum() / len(confidence)
 
     queries = np.array([query for query in known if query not in model.snapshot.training])
-    given, truth = model.marks(model.views(queries)), marks_of(model.snapshot, map(known.get, queries.tolist()))
+    given, truth = (
+        model.indicators(model.views(queries)),
+        indicators_of(model.snapshot, map(known.get, queries.tolist())),
+    )
     counts, rng = model.snapshot.pool.counts[queries], np.random.default_rng(model.snapshot.settings.seed)
     for name, importance in (("per query", np.ones(len(queries))), ("by counts", counts)):
         true_f1, covered = metrics.score_of(*(metrics.tallies(given, truth) * importance).sum(axis=1)).f1, 0
         for _ in range(COVERAGE_DRAWS):
-            sample = draw_audit(np.arange(len(queries)), counts, 1 - rng.random(len(queries)))
+            sample = draw_random_sample(np.arange(len(queries)), counts, 1 - rng.random(len(queries)))
             positions, weights = sample.usable(np.arange(len(sample.queries)) < 40)
             asked = sample.queries[positions]
             low, high = metrics.sampled_score(given[asked], truth[asked], weights * importance[asked])[1]

@@ -9,8 +9,8 @@ from benchmarks.jobs import Bench, Tables, by_columns, single_label_job
 from benchmarks.kdd import kdd_project
 from benchmarks.models import waiting_time_against_rbf
 from pipeline import Project
-from pipeline.classic.results import ModelRow
-from pipeline.stages.simulation import simulate
+from pipeline.evaluation.classic.results import ModelRow
+from pipeline.evaluation.experiment.simulation import simulate
 
 LABELS = 400
 

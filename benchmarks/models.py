@@ -7,7 +7,7 @@ from scipy.special import logsumexp
 from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC
 
-from pipeline.classic.waiting_time import log_polynomials
+from pipeline.evaluation.classic.waiting_time import log_polynomials
 
 # The author's class parameters were not available. The first pair is from his examples of the polynomial.
 CLASS_PAIRS = [((0.33, 0.33, 0.34), (0.4, 0.3, 0.3)), ((0.33, 0.33, 0.34), (0.6, 0.2, 0.2))]

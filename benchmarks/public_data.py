@@ -20,7 +20,7 @@ from http.client import HTTPException
 from pathlib import Path
 
 from pipeline.errors import UserError
-from pipeline.formats.atomic import whole_file
+from pipeline.files.atomic import whole_file
 
 HOST = "https://raw.githubusercontent.com"
 DEFAULT_FOLDER = Path("projects/data")

@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 from playwright.sync_api import Page, expect, sync_playwright
 
-from pipeline.desk.cards import SUGGESTIONS, Card
+from pipeline.labelling.desk.cards import SUGGESTIONS, Card
 from pipeline.normalise import LEVEL_SEPARATOR, query_key
 from pipeline.project import Project
 

@@ -20,9 +20,9 @@ from benchmarks.jobs import Bench, Row, Tables, by_columns, single_label_job
 from benchmarks.kdd import judge_files
 from benchmarks.measure import Cost, protolabel, run_program, timed
 from pipeline import Project
-from pipeline.encoders.names import DEFAULT_ENCODER, model_names
-from pipeline.encoders.runtime import load_encoder
-from pipeline.stages.embeddings import embed
+from pipeline.features.embeddings import embed
+from pipeline.model.encoders.names import DEFAULT_ENCODER, model_names
+from pipeline.model.encoders.runtime import load_encoder
 
 (ENCODER,) = model_names(DEFAULT_ENCODER)
 ENCODED_BY_PEER = 10_000

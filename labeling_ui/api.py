@@ -11,9 +11,9 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from labeling_ui.host import Host, identity
-from pipeline.desk.desk import Desk
-from pipeline.desk.failures import describe
 from pipeline.errors import UserError
+from pipeline.labelling.desk.failures import describe
+from pipeline.project.desk import Desk
 
 
 class Action(msgspec.Struct):

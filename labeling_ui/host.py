@@ -5,8 +5,8 @@ import threading
 from dataclasses import dataclass
 from pathlib import Path
 
+from pipeline.data.settings import SETTINGS_FILE
 from pipeline.project import Project
-from pipeline.settings import SETTINGS_FILE
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pipeline.formats.records import ReadOptions
+from pipeline.files.records import ReadOptions
 
 FORMATS = "Text, CSV, TSV, Excel, Parquet or JSON"
 ENCODERS = {

@@ -8,8 +8,8 @@ from typing import Literal, TypeVar
 
 import streamlit as st
 
-from pipeline.desk.failures import describe
 from pipeline.errors import UserError
+from pipeline.labelling.desk.failures import describe
 from pipeline.project import Project
 
 T = TypeVar("T")

@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pipeline.errors import UserError
-    from pipeline.formats.records import ReadOptions
+    from pipeline.evaluation.experiment.runs import Plan
+    from pipeline.files.records import ReadOptions
     from pipeline.project import Project
-    from pipeline.stages.experiment import Plan
     from stores.errors import StoreError
 
 __all__ = ["Plan", "Project", "ReadOptions", "StoreError", "UserError"]
 _HOMES = {
-    "Plan": "pipeline.stages.experiment",
+    "Plan": "pipeline.evaluation.experiment.runs",
     "Project": "pipeline.project",
-    "ReadOptions": "pipeline.formats.records",
+    "ReadOptions": "pipeline.files.records",
     "StoreError": "stores.errors",
     "UserError": "pipeline.errors",
 }

@@ -21,6 +21,8 @@ class Category:
     former_names: tuple[str, ...] = ()
     retired: bool = False
     merged_into: int | None = None
+    code: str = ""  # its id in the taxonomy that it was read from
+    description: str = ""
 
 
 @dataclass(frozen=True)

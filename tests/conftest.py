@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from pipeline import Project
-from pipeline.demo import make_demo
+from pipeline.project.demo import EXAMPLE, make_demo
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 CATEGORIES = ["Living\\Travel", "Living\\Food & Cooking", "Shopping\\Bargains", "Computers\\Hardware", "Sports\\Tennis"]
@@ -97,3 +97,9 @@ def labels_of():
         return dict(zip(texts, map(list, map(snapshot.taxonomy.names, snapshot.labels.combined.values())), strict=True))
 
     return read
+
+
+@pytest.fixture(scope="session")
+def example_answers():
+    rows = (line.split("\t") for line in (EXAMPLE / "queries.tsv").read_text(encoding="utf-8").splitlines())
+    return {query: categories for query, *categories in rows}

@@ -79,7 +79,7 @@ def test_features_gives_the_same_vectors(cluster, twins, cli):
 
     snapshot = local.workspace.snapshot()
     keys = local.workspace.queries().keys(snapshot.pool.queries)
-    ours, theirs = (each.workspace.derived.vectors(snapshot.encoders[0], keys) for each in twins)
+    ours, theirs = (each.workspace.stages.store.vectors(snapshot.encoders[0], keys) for each in twins)
     assert theirs[0].all() and np.array_equal(ours[1], theirs[1])
 
 

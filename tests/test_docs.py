@@ -10,7 +10,7 @@ import msgspec
 import pytest
 
 from pipeline.cli import protolabel
-from pipeline.settings import Settings
+from pipeline.data.settings import Settings
 
 ROOT = Path(__file__).resolve().parents[1]
 DOCS = ROOT / "docs"

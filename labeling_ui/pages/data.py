@@ -8,8 +8,8 @@ import streamlit as st
 
 from labeling_ui.uploads import ENCODERS, FORMATS, read_options
 from labeling_ui.widgets import act, failures_shown, notice, table, with_progress
-from pipeline.desk.files import Download, download
 from pipeline.project import Project
+from pipeline.project.browser_files import Download, download
 
 KINDS = {"queries": "Queries", "labels": "Labels", "gold": "Gold (one judge)", "keywords": "Keywords"}
 LARGE_POOL = 150_000  # below this, teaching the fast model takes about as long as it saves

@@ -4,7 +4,7 @@ import streamlit as st
 
 from labeling_ui.bulk import answer_buttons, saved_steps, undo_button
 from labeling_ui.widgets import line, notice
-from pipeline.desk.finding import Hits
+from pipeline.labelling.desk.finding import Hits
 from pipeline.project import Project
 
 SHOWN = 60

@@ -8,7 +8,8 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from labeling_ui.widgets import act, answer_text, category_picker, line, more_button, notice, picked, rows_shown
-from pipeline.desk.review import LABELS_FOR_DOUBT, PastAnswer
+from pipeline.labelling.desk.mistakes import LABELS_FOR_DOUBT
+from pipeline.labelling.desk.review import PastAnswer
 from pipeline.project import Project
 
 VIEWS = ("History", "Skipped", "Likely mistakes")

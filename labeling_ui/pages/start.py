@@ -8,8 +8,8 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from labeling_ui.host import Host
 from labeling_ui.uploads import ENCODERS, FORMATS, read_options
 from labeling_ui.widgets import failures_shown, line, table, tell, with_progress
-from pipeline.demo import NOTICE, make_demo
-from pipeline.desk.files import Preview, preview_categories, preview_queries, start_project
+from pipeline.project.browser_files import Preview, preview_categories, preview_queries, start_project
+from pipeline.project.demo import NOTICE, make_demo
 
 
 def show(host: Host) -> None:

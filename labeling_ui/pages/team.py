@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from labeling_ui.widgets import act, answer_text, category_picker, line, more_button, picked, rows_shown, table
-from pipeline.desk.team import Disagreement
+from pipeline.labelling.desk.team import Disagreement
 from pipeline.project import Project
 
 RULE = (

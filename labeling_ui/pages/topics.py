@@ -8,10 +8,10 @@ import streamlit as st
 
 from labeling_ui.bulk import answer_buttons, saved_steps, undo_button
 from labeling_ui.widgets import line, notice, table, with_progress
-from pipeline.desk.finding import Hit, unlabelled_among
+from pipeline.labelling.desk.finding import Hit, unlabelled_among
 from pipeline.project import Project
+from pipeline.project.clusters import ClusterTree
 from pipeline.reports.cluster_text import details
-from pipeline.stages.clusters import ClusterTree
 
 SHOWN = 200
 ASSETS = files("pipeline.reports") / "assets"
@@ -36,7 +36,7 @@ def show(project: Project, labeler: str) -> None:
         notice("The project has no queries yet.")
         return
     stamp = snapshot.stamps["cluster"]
-    is_built = project.workspace.derived.stamp("cluster") == stamp
+    is_built = project.workspace.stages.store.stamp("cluster") == stamp
     tree = project.clusters.load() if is_built else with_progress("Clustering", project.clusters.load)
     node = _map(project, tree, f"map {stamp}")
     row = project.clusters.describe(node)

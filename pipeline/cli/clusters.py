@@ -9,8 +9,8 @@ import click
 from pipeline.cli.common import FOLDER, json_option, say, show, show_json, with_project
 
 if TYPE_CHECKING:
+    from pipeline.clusters.table import ClusterTable
     from pipeline.project import Project
-    from pipeline.stages.cluster_table import ClusterTable
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 HEADER = "  No.  Queries   ISim  ISdev   ESim  ESdev  Labelled  Share  Labels Purity Entropy  Tightness and name"
@@ -49,7 +49,7 @@ def sweep(
     project: "Project", clusters: tuple[int], similarity: tuple[str], representation: tuple[str], rows: int
 ) -> None:
     """Compare ways of clustering. Prints the paths of a page of plots and of a CSV file."""
-    from pipeline.stages.status import REPORTS_FOLDER
+    from pipeline.data.outputs import REPORTS_FOLDER
 
     trials = project.clusters.sweep(clusters, similarity, representation, rows).trials
     say("Representation Similarity  Clusters  Fit in tf-idf  in embeddings  Purity Entropy")
@@ -67,7 +67,7 @@ def sweep(
 @click.option("--svmlight", metavar="FOLDER", type=FOLDER, help="Write an SVMlight file for each category.")
 @click.option("--category", metavar="NAME", multiple=True, help="Only this category's SVMlight file. Repeats.")
 def exchange(project: "Project", cluto: Path | None, svmlight: Path | None, category: tuple[str]) -> None:
-    """Write the pool's tf-idf matrix for CLUTO, SVMlight or libsvm."""
+    """Write the pool's tf-idf matrix for CLUTO or SVMlight."""
     if not svmlight and (category or not cluto):
         raise click.UsageError(
             "--category needs --svmlight." if category else "Give --cluto FILE or --svmlight FOLDER."

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from pipeline.formats.records import ReadOptions
+from pipeline.files.records import ReadOptions
 from pipeline.progress import ProgressBars
 
 Command = Callable[..., None]

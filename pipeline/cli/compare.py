@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 @json_option
 def compare(project: "Project", models: tuple[str, ...], use: str | None, as_json: bool) -> None:
     """Score the SVM and the classic models on the same labels and the same held-out queries."""
-    from pipeline.classic.models import find_model, require_linear
-    from pipeline.classic.results import COLUMNS
+    from pipeline.evaluation.classic.models import find_model, require_linear
+    from pipeline.evaluation.classic.results import COLUMNS
 
     if use is not None:
         for name in models:

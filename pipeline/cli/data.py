@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import click
 
 from pipeline.cli.common import FILE, FOLDER, say, with_project, with_read_options
-from pipeline.encoders.names import DEFAULT_ENCODER
-from pipeline.formats.records import Reading, ReadOptions
+from pipeline.files.records import Reading, ReadOptions
+from pipeline.model.encoders.names import DEFAULT_ENCODER
 
 if TYPE_CHECKING:
     from pipeline.project import Project
@@ -43,7 +43,7 @@ def init(folder: Path, categories: str, max_labels: int, encoder: str, seed: int
 @encoder_option
 def demo(folder: Path, encoder: str) -> None:
     """Make a project from the built-in example."""
-    from pipeline.demo import NOTICE, make_demo
+    from pipeline.project.demo import NOTICE, make_demo
 
     make_demo(folder, encoder)
     say(NOTICE, f"Made {folder}. Next: protolabel run {folder}, or protolabel label {folder}")
@@ -105,7 +105,7 @@ def backup(project: "Project", destination: Path) -> None:
 @with_read_options
 def forget(project: "Project", texts: tuple[str, ...], queries: tuple[str, ...], options: ReadOptions) -> None:
     """Erase queries and their labels from the project's files for good."""
-    from pipeline.formats.readers import read_queries
+    from pipeline.files.read.readers import read_queries
 
     if not texts and not queries:
         raise click.UsageError("Name the queries, or a file of them with --queries.")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from pipeline.cli.common import FILE, json_option, say, show, show_json, with_project, with_read_options
-from pipeline.formats.records import ReadOptions
+from pipeline.files.records import ReadOptions
 
 if TYPE_CHECKING:
     from pipeline.project import Project
@@ -25,8 +25,8 @@ def experiment(
     project: "Project", seeds: int, answers: str | None, as_json: bool, options: ReadOptions, **chosen: tuple[str, ...]
 ) -> None:
     """Measure what picked labels gain over random ones, by simulation or from a blind trial."""
-    from pipeline.reports.experiment import experiment_lines
-    from pipeline.stages.experiment import Plan
+    from pipeline.evaluation.experiment.runs import Plan
+    from pipeline.reports.experiment_page import experiment_lines
 
     result = project.experiment(
         Plan(seeds=seeds, answers=answers, options=options, **{k: v for k, v in chosen.items() if v})

@@ -36,8 +36,8 @@ USUAL_PORTS = range(8501, 8601)
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 def label(folder: Path, port: int | None, host: str, token: str | None, labeler: str | None, no_browser: bool) -> None:
     """Open the labelling screen. If PROJECT does not exist yet, make it in the browser."""
-    from pipeline.settings import DEFAULT_LABELER, SETTINGS_FILE
-    from pipeline.workspace import Workspace
+    from pipeline.data.settings import DEFAULT_LABELER, SETTINGS_FILE
+    from pipeline.data.workspace import Workspace
 
     if (folder / SETTINGS_FILE).exists():
         Workspace(folder)  # a damaged project is refused here, in one line

@@ -15,12 +15,12 @@ from pipeline.cli.common import (
     with_project,
     with_read_options,
 )
-from pipeline.formats.records import ReadOptions
+from pipeline.files.records import ReadOptions
 
 if TYPE_CHECKING:
-    from pipeline.algorithms.metrics import Score
+    from pipeline.evaluation.scores import Evaluation
+    from pipeline.numerics.metrics import Score
     from pipeline.project import Project
-    from pipeline.stages.evaluation import Evaluation
 
 
 @click.command()

@@ -3,11 +3,11 @@
 from collections import Counter
 from dataclasses import asdict
 
-from pipeline.algorithms.cluster_quality import TIGHTNESS
+from pipeline.clusters.quality import TIGHTNESS
+from pipeline.clusters.table import ClusterRow, ClusterTable
+from pipeline.clusters.topics import Topic
 from pipeline.reports.cluster_text import details, terms_text
-from pipeline.reports.page import COLOURS, Headline, Map, Plot, Section, Table, new_figure
-from pipeline.stages.cluster_table import ClusterRow, ClusterTable
-from pipeline.stages.topics import Topic
+from pipeline.reports.page import COLOURS, Headline, Map, PageTable, Plot, Section, new_figure
 
 COLUMNS = [
     *("No.", "Name", "Queries", "Tightness", "ISim", "ISdev", "ESim", "ESdev", "Labelled", "Share", "Distinct labels"),
@@ -33,7 +33,7 @@ def quality_section(table: ClusterTable) -> Section:
     figures["mean cosine to the centroid"] = f"{table.mean_cosine:.3f}"
     if table.purity is not None:
         figures |= {"purity": f"{table.purity:.3f}", "entropy": f"{table.entropy:.3f}"}
-    rows = Table(COLUMNS, list(map(_cells, table.clusters)))
+    rows = PageTable(COLUMNS, list(map(_cells, table.clusters)))
     return Section("Cluster quality", [Headline(figures), *table.notes, _plot(table.clusters), LEGEND, rows])
 
 

@@ -1,7 +1,7 @@
 """A cluster's figures in words, the same in the terminal, the report and the screen."""
 
-from pipeline.algorithms.cluster_terms import Shares
-from pipeline.stages.cluster_table import ClusterRow
+from pipeline.clusters.table import ClusterRow
+from pipeline.clusters.terms import Shares
 
 
 def terms_text(terms: Shares) -> str:

@@ -9,10 +9,10 @@ from typing import Any
 import jinja2
 from matplotlib.figure import Figure
 
-from pipeline.formats.atomic import whole_file
+from pipeline.files.atomic import whole_file
 from pipeline.reports.plots import COLOURS, data_address, new_figure
 
-__all__ = ["COLOURS", "Bar", "Headline", "Map", "Part", "Plot", "Section", "Table", "new_figure", "write_page"]
+__all__ = ["COLOURS", "Bar", "Headline", "Map", "Part", "Plot", "Section", "PageTable", "new_figure", "write_page"]
 
 ASSETS = Path(__file__).with_name("assets")
 MISSING = "–"
@@ -28,7 +28,7 @@ class Bar:
 
 
 @dataclass(frozen=True)
-class Table:
+class PageTable:
     """A cell is text, an int, a float (shown to three decimals), a Bar or None. Long tables scroll."""
 
     columns: Sequence[str]
@@ -58,7 +58,7 @@ class Map:
     data: dict[str, Any]
 
 
-Part = str | Table | Plot | Headline | Map
+Part = str | PageTable | Plot | Headline | Map
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from pipeline.algorithms.metrics import Score
-from pipeline.reports.page import COLOURS, Bar, Headline, Part, Plot, Section, Table, new_figure
-from pipeline.stages.evaluation import CategoryScore, Evaluation
-from pipeline.stages.shares import PoolShares, Share
-from pipeline.stages.status import TrainingSummary
-from pipeline.state.snapshot import Snapshot
+from pipeline.data.state.snapshot import Snapshot
+from pipeline.evaluation.scores import CategoryScore, Evaluation
+from pipeline.evaluation.shares import PoolShares, Share
+from pipeline.numerics.metrics import Score
+from pipeline.reports.page import COLOURS, Bar, Headline, PageTable, Part, Plot, Section, new_figure
+from pipeline.training.summary import TrainingSummary
 
 MOST_BARS = 20
 LONGEST_NAME = 48
@@ -56,7 +56,7 @@ def shares_section(shares: PoolShares) -> Section:
     ]
     note = "People's answers are used where there are any, and the model's, with its errors, elsewhere."
     several = "A query counts for each of its categories."
-    table = Table(["Category", "Share of distinct queries", "Share by counts"], rows)
+    table = PageTable(["Category", "Share of distinct queries", "Share by counts"], rows)
     return Section("Shares of the pool", [f"{note} {several} {basis}", _shares_plot(shares.categories), table])
 
 
@@ -83,7 +83,7 @@ def _scores(evaluation: Evaluation) -> list[Part]:
     )
     if len(evaluation.judges) > 1:
         basis += f" Each figure is the mean over the {len(evaluation.judges)} judges."
-    table = Table(["", "Precision", "Recall", "F1", "Queries"], rows)
+    table = PageTable(["", "Precision", "Recall", "F1", "Queries"], rows)
     return [Headline(figures), basis, _f1_plot(evaluation), table]
 
 
@@ -120,7 +120,7 @@ def _by_category(categories: list[CategoryScore]) -> list[Part]:
     ]
     parts: list[Part] = [
         Plot(figure, "Each dot is a category. Those on the left rest on few queries, so their scores are rough."),
-        Table(["Category", "Precision", "Recall", "F1", "Given by the model", "Given by people (mean)"], rows),
+        PageTable(["Category", "Precision", "Recall", "F1", "Given by the model", "Given by people (mean)"], rows),
     ]
     if len(seen) < len(categories):
         parts.append(f"Categories that nobody gave to a scored query are left out: {len(categories) - len(seen):,}.")

@@ -8,10 +8,10 @@ from statistics import mean
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from pipeline.formats.atomic import whole_file
-from pipeline.formats.sheets import Column, Sheet, write_sheets
-from pipeline.reports.page import COLOURS, Plot, Section, Table, new_figure, write_page
-from pipeline.stages.sweep import REPRESENTATIONS, Sweep, Trial
+from pipeline.clusters.sweep import REPRESENTATIONS, Sweep, SweepRow
+from pipeline.files.atomic import whole_file
+from pipeline.files.write.sheets import Column, Sheet, write_sheets
+from pipeline.reports.page import COLOURS, PageTable, Plot, Section, new_figure, write_page
 
 MEASURES = {
     "tfidf_fit": "Fit in tf-idf",
@@ -39,13 +39,13 @@ def write_sweep(folder: Path, sweep: Sweep) -> None:
         Section("Number of clusters", [basis, GUIDE, _by_count(trials, measures)]),
         Section("Representation", [_by_choice(trials, measures, "representation")]),
         Section("Similarity", [_by_choice(trials, measures, "similarity")]),
-        Section("All trials", [Table(COLUMNS, list(map(astuple, trials)))]),
+        Section("All trials", [PageTable(COLUMNS, list(map(astuple, trials)))]),
     ]
     write_page(folder / "sweep.html", "Clustering sweep", sections)
     kinds = {str: "string", int: "int64"}
     columns = [
         Column(field.name, kinds.get(field.type, "double"), [getattr(trial, field.name) for trial in trials])  # type: ignore[arg-type]
-        for field in fields(Trial)
+        for field in fields(SweepRow)
     ]
     with whole_file(folder / "sweep.csv") as temporary:
         temporary.chmod(0o600)
@@ -60,7 +60,7 @@ def _panels(measures: list[str], height: float) -> tuple[Figure, dict[str, Axes]
     return figure, panels
 
 
-def _by_count(trials: list[Trial], measures: list[str]) -> Plot:
+def _by_count(trials: list[SweepRow], measures: list[str]) -> Plot:
     figure, panels = _panels(measures, 3.8)
     counts = sorted({trial.clusters for trial in trials})
     for (representation, similarity), group in groupby(trials, lambda trial: (trial.representation, trial.similarity)):
@@ -76,7 +76,7 @@ def _by_count(trials: list[Trial], measures: list[str]) -> Plot:
     return Plot(figure, "Quality against the number of clusters.")
 
 
-def _by_choice(trials: list[Trial], measures: list[str], choice: str) -> Plot:
+def _by_choice(trials: list[SweepRow], measures: list[str], choice: str) -> Plot:
     figure, panels = _panels(measures, 2.4)
     options = list(dict.fromkeys(getattr(trial, choice) for trial in trials))
     for measure, axes in panels.items():

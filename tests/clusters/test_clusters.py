@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from pipeline import Project, UserError
-from pipeline.stages.features import load_sample
+from pipeline.features.sample import load_sample
 
 
 def ids(project, texts):
@@ -36,7 +36,7 @@ def test_members_come_most_central_first(demo):
 def test_a_nodes_figures_equal_brute_force(demo, is_group):
     tree, sample = demo.clusters.load(), load_sample(demo.workspace, demo.workspace.snapshot())
     node = tree.cluster_count + 3 if is_group else 3
-    inside, rows = np.isin(sample.queries, tree.members(node)), sample.views.own.astype(float)
+    inside, rows = np.isin(sample.queries, tree.members(node)), sample.views.embedding.astype(float)
     within, across = ((rows[inside] @ rows[others].T).mean(axis=1) for others in (inside, ~inside))
     row = demo.clusters.describe(node)
     expected = within.mean(), within.std(), across.mean(), across.std()

@@ -6,8 +6,8 @@ import pytest
 from sklearn.datasets import load_svmlight_file
 
 from pipeline import Project, UserError
-from pipeline.formats.guard import unguard
-from pipeline.stages.exchange import pool_matrix
+from pipeline.clusters.exchange import pool_matrix
+from pipeline.files.guard import unguard
 
 ACTIVE = (Path(__file__).parents[1] / "inputs" / "looks-active.txt").read_text(encoding="utf-8").splitlines()
 

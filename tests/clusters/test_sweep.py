@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 
 from pipeline import UserError
-from pipeline.stages.sweep import prepared
+from pipeline.clusters.sweep import prepared
 
 
 def test_correlation_is_pearsons():

@@ -1,6 +1,6 @@
 import pytest
 
-from pipeline.demo import make_demo
+from pipeline.project.demo import make_demo
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ def test_the_random_sample_is_mixed_in_blind_in_order_and_never_trained_on(examp
     cards = work(example, "me", 20)
     snapshot = example.workspace.snapshot()
     blind = [card for card in cards if card.blind]
-    expected = [each for each in snapshot.audit.queries.tolist() if each in snapshot.labels.audited]
+    expected = [each for each in snapshot.random_sample.queries.tolist() if each in snapshot.labels.audited]
     assert blind == cards[3::4]
     assert [card.query for card in blind] == expected
     assert not any(card.suggestions or card.ranking or card.proposed or card.members for card in blind)

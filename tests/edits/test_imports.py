@@ -3,7 +3,7 @@
 import pytest
 
 from pipeline import Project, UserError
-from pipeline.edits.answers import known_queries, save_answers
+from pipeline.data.edits.answers import known_queries, save_answers
 from stores.queries import BLOCK_SIZE
 
 TRAVEL, FOOD, BARGAINS, TENNIS = "Living\\Travel", "Living\\Food & Cooking", "Shopping\\Bargains", "Sports\\Tennis"

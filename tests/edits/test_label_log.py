@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from pipeline import Project
-from pipeline.edits.answers import save_answers, undo_step
-from pipeline.state.labels import combine
+from pipeline.data.edits.answers import save_answers, undo_step
+from pipeline.data.state.labels import combine
 
 NAMES = ["a", "b", "c", "d"]
 QUERIES = range(4)

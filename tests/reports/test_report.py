@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from pipeline import Project
+from pipeline.evaluation import shares
 from pipeline.reports.page import new_figure
 from pipeline.reports.plots import data_address
-from pipeline.stages import shares
-from pipeline.stages.training import load_model
+from pipeline.training.stage import load_model
 
 ACTIVE = (Path(__file__).parents[1] / "inputs" / "looks-active.txt").read_text(encoding="utf-8").splitlines()
 

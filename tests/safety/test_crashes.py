@@ -9,7 +9,7 @@ import time
 import pytest
 
 from pipeline import Project, StoreError
-from pipeline.edits.answers import find_queries
+from pipeline.data.edits.answers import find_queries
 from tests.safety import workers
 
 KILLS = {workers.save: 40, workers.import_two_files: 40, workers.run_stages: 20, workers.forget: 12}

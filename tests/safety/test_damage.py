@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from pipeline import Project, StoreError
-from pipeline.demo import make_demo
+from pipeline.project.demo import make_demo
 
 PAGE = 4096
 
@@ -111,7 +111,7 @@ def test_work_from_a_newer_version_is_refused_and_left_untouched(tiny, cli):
 @pytest.mark.parametrize(("key", "value"), [("format", 99), ("result/train", "of another layout")])
 def test_derived_data_from_another_version_is_rebuilt(tiny, key, value):
     before = tiny.predict(["tennis"])
-    with tiny.workspace.derived.environment.write() as values:
+    with tiny.workspace.stages.store.environment.write() as values:
         values.put(key, value)
     assert Project(tiny.folder).predict(["tennis"]) == before
 

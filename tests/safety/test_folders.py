@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from pipeline import Project, UserError
-from pipeline.demo import make_demo
+from pipeline.project.demo import make_demo
 
 TRAVEL = "Living\\Travel"
 

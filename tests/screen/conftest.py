@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import Page, expect
 
 from benchmarks.screen import WINDOW, open_page
-from pipeline.demo import make_demo
+from pipeline.project.demo import make_demo
 
 PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from benchmarks.screen import keys_for
 from pipeline import Project
-from pipeline.demo import EXAMPLE
+from pipeline.project.demo import EXAMPLE
 
 PETS, TAXES, MUSIC = "Home\\Pets", "Money\\Taxes", "Entertainment\\Music"
 WORDS = {"pet": PETS, "tax": TAXES, "mus": MUSIC}

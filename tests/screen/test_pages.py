@@ -3,7 +3,7 @@ import os
 from playwright.sync_api import expect
 
 from pipeline import Project
-from pipeline.demo import EXAMPLE
+from pipeline.project.demo import EXAMPLE
 
 PETS, TAXES = "Home\\Pets", "Money\\Taxes"
 ACTIVE = (EXAMPLE.parents[1] / "tests" / "inputs" / "looks-active.txt").read_text(encoding="utf-8").splitlines()

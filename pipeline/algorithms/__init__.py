@@ -1,1 +1,0 @@
-"""Arrays in, named results out. Nothing here reads or writes files."""

@@ -1,0 +1,52 @@
+"""What the topic map shows of each node. Its size follows the number of clusters, not of queries."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pipeline.clusters.table import placed_labels
+from pipeline.clusters.tree import ClusterTree
+from pipeline.data.state.snapshot import Snapshot
+from pipeline.numerics.refinement import UNPLACED
+from pipeline.training.stage import TrainedModel
+
+ROWS_AT_ONCE = 4096
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str
+    size: int
+    children: list[int]  # two, or none for a cluster
+    labelled: int
+    category: str | None  # the model's commonest first choice among the sampled members
+    category_share: float
+
+
+def topics(snapshot: Snapshot, tree: ClusterTree, model: TrainedModel | None) -> list[Topic]:
+    """By node. The model may be older than the snapshot."""
+    labelled = tree.leaves @ np.bincount(placed_labels(snapshot, tree)[0], minlength=tree.cluster_count)
+    children = [[]] * tree.cluster_count + tree.merges.tolist()
+    names = model.category_names if model else ()
+    votes = tree.leaves @ _votes(tree, model) if model else np.zeros((len(children), 1))
+    nodes = []
+    for node, own in enumerate(votes):
+        category = names[own.argmax()] if own.any() else None
+        size, share = int(tree.sizes[node]), float(own.max() / max(own.sum(), 1))
+        nodes.append(Topic(tree.name(node), size, children[node], int(labelled[node]), category, share))
+    return nodes
+
+
+def _votes(tree: ClusterTree, model: TrainedModel) -> np.ndarray:
+    """(clusters, categories): how many sampled members have each category as the model's first choice."""
+
+    def first_choices() -> np.ndarray:
+        views = model.sample.views
+        chunks = (views.take(slice(start, start + ROWS_AT_ONCE)) for start in range(0, len(views), ROWS_AT_ONCE))
+        return np.concatenate([model.classifier.margins(chunk).argmax(axis=1) for chunk in chunks])
+
+    choices = model.workspace.stages.remember("first choices", model.snapshot.stamps["train"], first_choices)
+    clusters = tree.clusters_of(model.sample.queries)
+    votes = np.zeros((tree.cluster_count, len(model.category_names)), np.int64)
+    np.add.at(votes, (clusters[clusters != UNPLACED], choices[clusters != UNPLACED]), 1)
+    return votes

@@ -1,0 +1,1 @@
+"""A project's stored work: opening it, reading it and changing it."""

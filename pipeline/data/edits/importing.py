@@ -1,0 +1,129 @@
+"""Stores what was read from files, and takes an import back."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pipeline.data.edits.incoming import Incoming
+from pipeline.data.edits.keywords import add_keywords, remove_keywords
+from pipeline.data.settings import DEFAULT_LABELER
+from pipeline.data.state.labels import Labels
+from pipeline.data.workspace import Workspace
+from pipeline.errors import UserError
+from pipeline.numerics.arrow_arrays import take
+from stores.queries import append_queries
+from stores.records import Answer, Entry, Import, ImportKind, ImportRows
+from stores.work import WorkTransaction
+
+
+@dataclass(frozen=True)
+class ImportSummary:
+    number: int  # from 1, as `undo_import` takes it
+    kind: ImportKind
+    name: str
+    rows: int = 0
+    queries: int = 0
+    new_queries: int = 0
+    answers: int = 0
+    repeated: bool = False
+    notes: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        if self.repeated:
+            return f"{self.name}: already imported as {self.kind} (import {self.number}); nothing changed."
+        parts = [f"{self.rows:,} rows read"]
+        if self.kind != "keywords":
+            parts.append(f"{self.queries:,} distinct queries ({self.rows - self.queries:,} rows merged)")
+            parts.append(f"{self.new_queries:,} new")
+        if self.kind in ("labels", "gold"):
+            parts.append(f"{self.answers:,} answers")
+        return " ".join([f"{self.name}: import {self.number}, {self.kind}: {', '.join(parts)}.", *self.notes])
+
+
+def store_imports(workspace: Workspace, files: Sequence[Incoming]) -> list[ImportSummary]:
+    for file in files:
+        if file.kind == "gold" and not file.answers:
+            raise UserError(f"{file.reading.name} holds no categories, so it cannot be gold. Import it with --queries.")
+    with workspace.work.write() as work:
+        labels = workspace.snapshot_in(work).labels
+        return [_store(workspace, work, labels, file) for file in files]
+
+
+def undo_import(workspace: Workspace, number: int | None = None) -> Import:
+    """Takes back an import, by default the latest. Labels that people gave in other ways are kept."""
+    with workspace.work.write() as work:
+        standing = {place: record for place, record in enumerate(work.imports(), start=1) if not record.undone}
+        number = max(standing, default=0) if number is None else number
+        if number not in standing:
+            raise UserError("There is no such import to undo. `protolabel status` lists the imports.")
+        record = standing[number]
+        work.put_import(number - 1, replace(record, undone=True))
+        if record.log_entry is not None:
+            work.append(Entry(time.time(), "undo", undoes=record.log_entry))
+        if record.keywords:
+            remove_keywords(work, record)
+    return record
+
+
+def _store(workspace: Workspace, work: WorkTransaction, labels: Labels, file: Incoming) -> ImportSummary:
+    earlier, digest, name = work.imports(), file.digest, file.reading.name
+    for number, record in enumerate(earlier, start=1):
+        if record.digest == digest and not record.undone:
+            return ImportSummary(number, file.kind, name, repeated=True)
+
+    queries, new_queries = _query_ids(workspace, work, file)
+    answers = [
+        Answer(int(queries[each.query]), each.labeler or DEFAULT_LABELER, each.categories) for each in file.answers
+    ]
+    rows, entry = ImportRows(queries, file.counts), None
+    if file.kind == "gold":
+        judged = np.array([answer.query for answer in answers])
+        rows = ImportRows(judged, np.ones_like(judged), tuple(answer.categories or () for answer in answers))
+    elif answers:
+        entry = work.append(Entry(time.time(), "import", tuple(answers)))
+    work.put_import_rows(len(earlier), rows)
+    keywords = add_keywords(work, file.keywords)
+    work.put_import(len(earlier), Import(file.kind, name, digest, time.time(), entry, keywords, file.file))
+    counted = file.rows, len(queries), new_queries, len(answers)
+    warnings = _namesakes(earlier, name) if file.kind == "gold" else _disputes(labels, answers)
+    return ImportSummary(len(earlier) + 1, file.kind, name, *counted, notes=(*file.reading.notes, *warnings))
+
+
+def _query_ids(workspace: Workspace, work: WorkTransaction, file: Incoming) -> tuple[np.ndarray, int]:
+    table = workspace.queries_in(work)
+    queries = table.find(file.keys)
+    new = np.flatnonzero(queries < 0)
+    if len(new):
+        queries[new] = len(table) + np.arange(len(new))
+        append_queries(work.values, table, take(file.texts, new), take(file.keys, new))
+        work.touch("queries")
+    return queries, len(new)
+
+
+def _namesakes(earlier: list[Import], name: str) -> list[str]:
+    return [
+        f"Import {number} has the same name and stays a judge of its own; if this file corrects it, undo {number}."
+        for number, record in enumerate(earlier, start=1)
+        if (record.kind, record.name, record.undone) == ("gold", name, False)
+    ]
+
+
+def _disputes(labels: Labels, answers: list[Answer]) -> list[str]:
+    """Someone who corrects an export under another name should hear that the old answers still count."""
+    importers = {answer.labeler for answer in answers}
+    others = [
+        (answer.query, labeler)
+        for answer in answers
+        for labeler, categories in labels.standing(answer.query).items()
+        if labeler not in importers and categories is not None and answer.categories is not None
+        if set(categories) != set(answer.categories)
+    ]
+    if not others:
+        return []
+    queries, names = zip(*others, strict=True)
+    return [
+        f"On {len(set(queries)):,} queries, different answers by {', '.join(sorted(set(names)))} still count. "
+        "To replace a person's answers, undo this import and give their name as --labeler."
+    ]

@@ -1,0 +1,1 @@
+"""Learning curves from a simulated labeller, and blind trials."""

@@ -1,0 +1,67 @@
+"""The answers that a model is scored against: gold where there is some, and otherwise the random sample."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pipeline.data.state.indicators import indicators_of
+from pipeline.data.state.random_sample import ANSWERS_NEEDED
+from pipeline.data.state.snapshot import Snapshot
+from pipeline.errors import UserError
+from pipeline.numerics import metrics
+from pipeline.numerics.metrics import Interval, Judged, Score
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Queries that no model is trained on, and people's answers for them."""
+
+    queries: np.ndarray
+    judges: dict[str, Judged]
+    weights: np.ndarray | None = None  # for the random sample: how many pool queries each one stands for
+
+    def score(self, given: np.ndarray, seed: int) -> tuple[Score, Interval]:
+        """Of answers to `queries`, with a 95% interval for F1."""
+        judges = list(self.judges.values())
+        if self.weights is not None:
+            return metrics.sampled_score(given, judges[0].truth, self.weights)
+        return metrics.mean_score(metrics.judge_scores(given, judges)), metrics.f1_interval(given, judges, seed)
+
+
+def held_out(snapshot: Snapshot) -> HeldOut:
+    """Raises a UserError that says what is missing if there is nothing to score against."""
+    return _gold(snapshot) or _random_sample(snapshot)
+
+
+def _gold(snapshot: Snapshot) -> HeldOut | None:
+    queries = np.array(sorted(snapshot.pool.gold), np.int64)
+    judges: dict[str, Judged] = {}
+    for judge in snapshot.pool.judges:
+        current = {query: snapshot.taxonomy.current(answer) for query, answer in judge.answers.items()}
+        answers = {query: answer for query, answer in current.items() if answer is not None}
+        if answers:
+            name = judge.name if judge.name not in judges else f"{judge.name} ({len(judges) + 1})"
+            judges[name] = Judged(np.searchsorted(queries, list(answers)), indicators_of(snapshot, answers.values()))
+    return HeldOut(queries, judges) if judges else None
+
+
+def _random_sample(snapshot: Snapshot) -> HeldOut:
+    labels = snapshot.labels
+    audit = snapshot.random_sample.keeping(
+        np.isin(snapshot.random_sample.queries, list(snapshot.reserved - snapshot.pool.gold))
+    )
+    if len(audit.queries) < ANSWERS_NEEDED:
+        raise UserError(
+            "There is no gold file, and too few unlabelled queries for a random sample. "
+            "Add one with: protolabel import PROJECT --gold FILE"
+        )
+    positions, weights = audit.usable(np.isin(audit.queries, list(labels.audited)))
+    answered = np.isin(audit.queries[positions], list(labels.combined))
+    queries = audit.queries[positions][answered]
+    if len(queries) < ANSWERS_NEEDED:
+        raise UserError(
+            f"A score needs {ANSWERS_NEEDED - len(queries)} more answers on the screen's random sample. "
+            "Go on labelling there, or import a gold file (--gold)."
+        )
+    truth = indicators_of(snapshot, (labels.combined[query] for query in queries.tolist()))
+    return HeldOut(queries, {"random sample": Judged(np.arange(len(queries)), truth)}, weights[answered])

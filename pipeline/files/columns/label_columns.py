@@ -1,0 +1,118 @@
+"""Which columns hold the categories."""
+
+from dataclasses import dataclass
+from itertools import permutations
+
+from pipeline.errors import UserError
+from pipeline.files import names
+from pipeline.files.columns.category_names import CategoryNames
+from pipeline.files.columns.roles import describe, named_column
+from pipeline.files.read.report_rows import check_column_count
+from pipeline.files.records import Reading, ReadOptions
+from pipeline.files.table import Row, Table, cell, cell_text
+from pipeline.normalise import LEVEL_SEPARATOR, category_key
+
+
+@dataclass(frozen=True)
+class LabelColumns:
+    columns: list[int]
+    are_levels: bool = False  # `Living` and `Travel` are one category, not two
+
+
+def label_columns(
+    table: Table, rows: list[Row], taken: set[int | None], known: CategoryNames, options: ReadOptions, reading: Reading
+) -> LabelColumns:
+    """`taken` holds the columns that serve another purpose."""
+    width = max([len(table.names), *map(len, rows)])
+    check_column_count(width, reading)
+    free = [column for column in range(width) if column not in taken]
+    if options.label_columns:
+        columns = [named_column(table, name, "--label-column", reading) for name in options.label_columns]
+        return LabelColumns(columns, _are_levels(table, rows, columns, known))
+    if width == 1:
+        raise UserError(f"{reading.name} has texts but no categories. Put a tab before each, or import it as queries.")
+    if table.header is None:
+        text = min(column for column in taken if column is not None)
+        return LabelColumns([at for at in free if at > text or _share_known(rows, at, known) > 0.5])
+    headings = dict(enumerate(table.header))
+    if names.ANSWERED_BY in table.header:
+        return LabelColumns([at for at in free if is_own_column(headings.get(at, ""))])
+    named = [column for column in free if names.is_label_name(headings.get(column, ""))]
+    found = LabelColumns(named, True) if _are_levels(table, rows, named, known) else None
+    found = found or LabelColumns(_choose(table, rows, free, named, known, reading))
+    reading.notes.append(f"Took the categories from column {describe(table, found.columns)}.")
+    return found
+
+
+def is_own_column(name: str) -> bool:
+    return name == names.CATEGORIES or name.startswith("category_") and name.removeprefix("category_").isdigit()
+
+
+def _choose(
+    table: Table, rows: list[Row], free: list[int], named: list[int], known: CategoryNames, reading: Reading
+) -> list[int]:
+    families = _families(table.names, free)
+    holding = [column for column in free if _share_known(rows, column, known) >= 0.5]
+    holding = _without_other_depths(rows, holding, known)
+    choices = [column for column in holding if column in named] or holding
+    choices = choices or [column for column in named if any(known.entries(cell(row, column)) for row in rows)] or named
+    if len({families[column] for column in choices}) != 1:
+        raise UserError(
+            f"Cannot tell which column of {reading.name} holds the categories: "
+            f"{describe(table, (choices or free)[:12]) or 'none is left'}. "
+            "Name it with --label-column, or import the file as queries."
+        )
+    return [column for column in free if families[column] == families[choices[0]]]
+
+
+def _families(header: list[str], free: list[int]) -> dict[int, str]:
+    """Columns that are read together. One without a heading continues its neighbour, as under a merged cell."""
+    families: dict[int, str] = {}
+    for column in free:
+        heading = header[column] if column < len(header) else ""
+        if not heading or heading.startswith("Unnamed: "):
+            families[column] = families.get(column - 1, f"column {column}")
+        else:  # `annotator 1` and `annotator 2` are different people's answers
+            families[column] = names.family(heading) if names.is_label_name(heading) else heading
+    return families
+
+
+def _share_known(rows: list[Row], column: int, known: CategoryNames) -> float:
+    texts = [text for row in rows if (text := known.entries(cell(row, column)))][:2000]
+    return sum(known.is_known(text[0]) for text in texts) / max(len(texts), 1)
+
+
+def _without_other_depths(rows: list[Row], columns: list[int], known: CategoryNames) -> list[int]:
+    """Where one column only holds the ancestors of another, the deeper one wins if the project goes that deep."""
+    kept = list(columns)
+    for upper, lower in permutations(columns[:12], 2):
+        pairs = {(cell_text(row, upper), cell_text(row, lower)) for row in rows}
+        keys = {(category_key(above), category_key(below)) for above, below in pairs}
+        deeper = [below for above, below in keys if above != below]
+        if upper in kept and lower in kept and all(is_ancestor(above, below) for above, below in keys):
+            kept.remove(upper if any(map(known.is_exact, deeper)) else lower)
+    return kept
+
+
+def is_ancestor(above: str, below: str) -> bool:
+    return above == below or below.startswith(above + LEVEL_SEPARATOR)
+
+
+def joined_levels(row: Row, columns: list[int]) -> str:
+    """`Living`, `Travel` and `Living`, `Living\\Travel` both give `Living\\Travel`."""
+    name = ""
+    for level in filter(None, (cell_text(row, column) for column in columns)):
+        name = level if is_ancestor(category_key(name), category_key(level)) else f"{name}\\{level}"
+    return name.removeprefix(LEVEL_SEPARATOR)
+
+
+def _are_levels(table: Table, rows: list[Row], columns: list[int], known: CategoryNames) -> bool:
+    """Whether the second column needs the first: it holds bare child names, or is empty for a top-level answer."""
+    if len(columns) < 2:
+        return False
+    upper, lower = columns[:2]
+    deep = [row for row in rows if cell_text(row, lower)]
+    has_gaps = len(deep) < sum(bool(cell_text(row, upper)) for row in rows)
+    refines = has_gaps and len({names.family(name) for at, name in enumerate(table.names) if at in (upper, lower)}) > 1
+    fitting = [row for row in deep[:200] if refines or not known.is_known(cell_text(row, lower))]
+    return 2 * sum(known.is_exact(joined_levels(row, columns)) for row in fitting) > len(deep[:200])

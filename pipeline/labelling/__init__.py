@@ -1,0 +1,1 @@
+"""Which queries people are asked to label."""

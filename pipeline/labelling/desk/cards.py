@@ -1,0 +1,116 @@
+"""What is shown with a query: ranked categories with their reasons, its cluster, and labelled queries like it."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pipeline.clusters.tree import ClusterTree
+from pipeline.data.state.snapshot import Snapshot
+from pipeline.features.space import Views
+from pipeline.labelling.desk.background import Knowledge
+from pipeline.numerics.vectors import Rows
+from pipeline.training.stage import TrainedModel
+from stores.queries import QueryTable
+
+SUGGESTIONS = 9  # one for each digit
+FIRST_PROPOSED_FROM, FURTHER_PROPOSED_FROM = 0.3, 0.5
+MEMBERS = 8
+CENTRAL = 100  # the members among which the nearest are sought
+NEIGHBOURS = 10
+LEAST_COSINE = 0.3
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    category: str
+    probability: float
+    in_cluster: int  # labelled members of the query's cluster that have the category
+    like: str | None  # the nearest labelled query that has it
+
+
+@dataclass(frozen=True)
+class Card:
+    query: int
+    text: str
+    count: int
+    blind: bool  # shown with no hints, so that the answer is the person's own
+    suggestions: tuple[Suggestion, ...] = ()
+    ranking: tuple[str, ...] = ()  # every category that the model knows, likeliest first
+    proposed: tuple[str, ...] = ()  # what Enter alone saves
+    cluster: int | None = None
+    cluster_name: str = ""
+    cluster_size: int = 0
+    members: tuple[str, ...] = ()
+
+
+def bare_card(snapshot: Snapshot, table: QueryTable, query: int) -> Card:
+    """The random sample is blind, and so is a second opinion, since the model has learnt the first."""
+    blind = query in snapshot.reserved or query in snapshot.labels.combined
+    return Card(query, table.texts([query])[0], snapshot.pool.count(query), blind)
+
+
+def with_hints(
+    card: Card, snapshot: Snapshot, table: QueryTable, knowledge: Knowledge | None, tree: ClusterTree | None
+) -> Card:
+    if card.blind:
+        return card
+    views = knowledge.model.views([card.query]) if knowledge else None
+    members: list[int] = []
+    if tree and (cluster := tree.cluster_of(card.query)) is not None:
+        members = tree.members(cluster).tolist()
+        others = [query for query in members[:CENTRAL] if query != card.query and query not in snapshot.reserved]
+        shown = _nearest_first(knowledge.model, views, others) if knowledge and views else others
+        texts = tuple(table.texts(shown[:MEMBERS]))
+        card = replace(card, cluster=cluster, cluster_name=tree.name(cluster), cluster_size=len(members), members=texts)
+    if knowledge and views:
+        votes = Counter(category for query in members for category in snapshot.training.get(query, ()))
+        chances, likes = _chances(snapshot, knowledge.model, views), _likes(snapshot, table, knowledge, views)
+        ranking = snapshot.taxonomy.names(chances)
+        suggestions = tuple(
+            Suggestion(name, chances[category], votes[category], likes.get(category))
+            for name, category in zip(ranking[:SUGGESTIONS], chances, strict=False)
+        )
+        proposed = _proposal(suggestions[: snapshot.settings.max_labels])
+        card = replace(card, suggestions=suggestions, ranking=ranking, proposed=proposed)
+    return card
+
+
+def _proposal(suggestions: tuple[Suggestion, ...]) -> tuple[str, ...]:
+    """A wrong proposal costs no key press, but one wrong extra spoils a right one, so extras need better odds."""
+    bars = [FIRST_PROPOSED_FROM, *[FURTHER_PROPOSED_FROM] * len(suggestions)]
+    return tuple(each.category for each, bar in zip(suggestions, bars, strict=False) if each.probability >= bar)
+
+
+def _chances(snapshot: Snapshot, model: TrainedModel, views: Views) -> dict[int, float]:
+    """By category id, likeliest first. The model may be older than a merge or a retirement."""
+    margins = model.classifier.margins(views)
+    probabilities = model.classifier.decision.probabilities(margins)[0]
+    chances: dict[int, float] = {}
+    for column in np.argsort(-margins[0], kind="stable").tolist():
+        for category in snapshot.taxonomy.current((model.snapshot.taxonomy.active[column],)) or ():
+            chances.setdefault(category, float(probabilities[column]))
+    return chances
+
+
+def _likes(snapshot: Snapshot, table: QueryTable, knowledge: Knowledge, views: Views) -> dict[int, str]:
+    """For each category among the nearest labelled queries, the nearest that has it."""
+    cosines = _cosines(views, knowledge.rows)
+    rows = np.argsort(-cosines)[:NEIGHBOURS]
+    queries = knowledge.labelled[rows[cosines[rows] >= LEAST_COSINE]][::-1].tolist()
+    texts = zip(queries, table.texts(queries), strict=True)
+    return {category: text for query, text in texts for category in snapshot.training.get(query, ())}
+
+
+def _nearest_first(model: TrainedModel, views: Views, queries: list[int]) -> list[int]:
+    """Only the sample's queries are ranked, since the others would have to be encoded first."""
+    ids = np.array(queries, np.int64)
+    sampled = model.sample.rows_of(ids) >= 0
+    order = np.argsort(-_cosines(views, model.views(ids[sampled]).geometry))
+    return [*ids[sampled][order].tolist(), *ids[~sampled].tolist()]
+
+
+def _cosines(views: Views, rows: Rows) -> np.ndarray:
+    """Of one text with each row."""
+    cosines = rows @ views.geometry.T
+    return (cosines if isinstance(cosines, np.ndarray) else cosines.toarray())[:, 0]

@@ -1,0 +1,45 @@
+"""Finding queries by their words, and those that may be labelled together."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow.compute as pc
+
+from pipeline.data.state.snapshot import Snapshot
+from pipeline.normalise import query_key
+from pipeline.numerics.arrow_arrays import to_mask
+from stores.queries import QueryTable
+
+
+@dataclass(frozen=True)
+class Hit:
+    query: int
+    text: str
+    count: int
+
+
+@dataclass(frozen=True)
+class Hits:
+    first: list[Hit]
+    total: int
+
+
+def containing(table: QueryTable, words: str) -> np.ndarray:
+    """By query id: whether it holds every one of the words, in any letter case."""
+    found = np.ones(len(table), bool)
+    for word in query_key(words).split() if len(table) else ():
+        found &= to_mask(pc.match_substring(table.all_keys, word).combine_chunks())
+    return found
+
+
+def commonest_containing(snapshot: Snapshot, table: QueryTable, words: str) -> np.ndarray:
+    queries = snapshot.pool.queries[containing(table, words)[snapshot.pool.queries]]
+    return queries[np.argsort(-snapshot.pool.counts[queries], kind="stable")]
+
+
+def unlabelled_among(snapshot: Snapshot, table: QueryTable, queries: np.ndarray, limit: int) -> Hits:
+    """Leaves out gold and the random sample too."""
+    queries = queries[snapshot.is_open(queries)]
+    first = queries[:limit].tolist()
+    texts = zip(first, table.texts(first), strict=True)
+    return Hits([Hit(query, text, snapshot.pool.count(query)) for query, text in texts], len(queries))

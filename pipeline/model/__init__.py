@@ -1,0 +1,1 @@
+"""The trained model. It knows no store and no project."""

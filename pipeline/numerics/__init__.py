@@ -1,0 +1,1 @@
+"""Arithmetic on arrays and term counts. Nothing here reads or writes files."""

@@ -1,0 +1,234 @@
+"""The Python face of protolabel. Its methods mirror the commands.
+
+Stages are imported where they are called: scipy alone takes longer to import than `status` takes to run.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property, wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
+
+from pipeline.data.backup import back_up
+from pipeline.data.creating import create_project
+from pipeline.data.edits import answers, erasing, importing
+from pipeline.data.edits.categories import CategoryEditor
+from pipeline.data.edits.importing import ImportSummary
+from pipeline.data.edits.incoming import Sources, read_files
+from pipeline.data.exporting import export_labels, export_predictions
+from pipeline.data.outputs import REPORTS_FOLDER
+from pipeline.data.settings import DEFAULT_LABELER, DEFAULT_STRATEGY, Settings, write_settings
+from pipeline.data.workspace import Workspace
+from pipeline.files.read import readers
+from pipeline.files.records import InputBatch, Prediction, Reading, ReadOptions
+from pipeline.files.sources import Source
+from pipeline.model.encoders.names import DEFAULT_ENCODER, anchored
+from pipeline.partitions import runner_for
+from pipeline.progress import Progress, silent
+from pipeline.project.status import Status, project_status
+from pipeline.training.summary import TrainingSummary
+
+if TYPE_CHECKING:
+    from pipeline.evaluation.classic.comparison import Comparison
+    from pipeline.evaluation.experiment.runs import Experiment, Plan
+    from pipeline.evaluation.scores import Evaluation
+    from pipeline.project.clusters import Clusters
+    from pipeline.project.desk import Desk
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+AUTOMATIC = ReadOptions()
+
+
+def _repairing(
+    method: Callable[Concatenate["Project", Arguments], Result],
+) -> Callable[Concatenate["Project", Arguments], Result]:
+    @wraps(method)
+    def repaired(project: "Project", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        return project.workspace.stages.repairing(lambda: method(project, *args, **kwargs))
+
+    return repaired
+
+
+class Project:
+    """One project folder. Each stage first runs any stale stage before it.
+
+    A source is a path, an open binary file, a DataFrame or a list of texts.
+    """
+
+    def __init__(self, folder: str | Path, progress: Progress = silent) -> None:
+        self.workspace = Workspace(Path(folder), progress)
+        self.categories = CategoryEditor(self.workspace)
+        self.init_notes: list[str] = []  # what `init` chose, repaired or left out in the category file
+
+    @classmethod
+    def init(
+        cls,
+        folder: str | Path,
+        categories: Source,
+        max_labels: int = 5,
+        encoder: str = DEFAULT_ENCODER,
+        options: ReadOptions = AUTOMATIC,
+        progress: Progress = silent,
+        **settings: Any,
+    ) -> "Project":
+        chosen = Settings().changed(max_labels=max_labels, encoder=anchored(encoder), **settings)
+        notes = create_project(Path(folder), categories, options, chosen)
+        project = cls(folder, progress)
+        project.init_notes = notes
+        return project
+
+    @property
+    def folder(self) -> Path:
+        return self.workspace.folder
+
+    @property
+    def settings(self) -> Settings:
+        return self.workspace.settings
+
+    def configure(self, **changes: Any) -> None:
+        write_settings(self.folder, self.settings.changed(**changes))
+
+    @cached_property
+    def desk(self) -> "Desk":
+        """What the labelling screen calls."""
+        from pipeline.project.desk import Desk
+
+        return Desk(self.workspace)
+
+    @cached_property
+    def clusters(self) -> "Clusters":
+        """The cluster stage, its tree and its statistics."""
+        from pipeline.project.clusters import Clusters
+
+        return Clusters(self.workspace)
+
+    def import_data(
+        self,
+        queries: Sources = None,
+        labels: Sources = None,
+        gold: Sources = None,
+        keywords: Sources = None,
+        labeler: str | None = None,
+        options: ReadOptions = AUTOMATIC,
+    ) -> list[ImportSummary]:
+        """For several files of one kind, give a tuple. If any is refused, none is imported."""
+        sources = {"queries": queries, "labels": labels, "gold": gold, "keywords": keywords}
+        files = read_files(self.workspace.snapshot(), sources, labeler, options, self.workspace.progress)
+        return importing.store_imports(self.workspace, files)
+
+    def undo_import(self, number: int | None = None) -> str:
+        """Takes back an import, by default the latest, and returns its file's name."""
+        return importing.undo_import(self.workspace, number).name
+
+    def label(self, text: str, categories: Sequence[str], labeler: str = DEFAULT_LABELER) -> None:
+        """Saves a person's answer for one of the project's queries. No categories means "none applies"."""
+        answers.save_answers(
+            self.workspace, answers.known_queries(self.workspace, [text]), categories, labeler, "screen"
+        )
+
+    def correct(self, corrections: Mapping[str, str]) -> None:
+        """Changes queries' spellings. Their labels stay."""
+        queries = answers.known_queries(self.workspace, list(corrections))
+        answers.correct_queries(self.workspace, dict(zip(queries, corrections.values(), strict=True)))
+
+    @_repairing
+    def features(self, encode_all: bool = False, scheduler: str | None = None) -> None:
+        """Counts every query's words and encodes a sample, or with `encode_all` the whole pool."""
+        from pipeline.features import sample
+
+        snapshot = self.workspace.snapshot()
+        if encode_all or scheduler:
+            with runner_for(scheduler) as runner:
+                sample.encode_pool(self.workspace, snapshot, runner)
+        sample.build_features(self.workspace, snapshot)
+
+    @_repairing
+    def select(self, count: int, strategy: str = DEFAULT_STRATEGY) -> list[str]:
+        from pipeline.labelling.picking import queue_next
+
+        picked = queue_next(self.workspace, count, strategy)
+        return self.workspace.queries().texts(picked)
+
+    @_repairing
+    def train(self) -> TrainingSummary:
+        from pipeline.training.stage import load_model
+
+        return load_model(self.workspace, self.workspace.snapshot()).summary
+
+    @_repairing
+    def evaluate(self) -> "Evaluation":
+        from pipeline.evaluation.held_out import held_out
+        from pipeline.evaluation.scores import evaluate
+        from pipeline.training.stage import load_model
+
+        snapshot = self.workspace.snapshot()
+        held_out(snapshot)  # if there is nothing to score against, say so before training
+        return evaluate(load_model(self.workspace, snapshot), snapshot)
+
+    @_repairing
+    def report(self) -> Path:
+        """Runs every stale stage, and returns the HTML report's path."""
+        from pipeline.project.report import write_report
+
+        return write_report(self.workspace)
+
+    run = report
+
+    def predict(self, texts: Iterable[str], fast: bool = False) -> list[Prediction]:
+        from pipeline.prediction import streaming
+
+        batches = streaming.predict(self.workspace, [InputBatch(list(texts))], fast, None, [])
+        return [each for batch in batches for each in batch.predictions]
+
+    def predict_to(
+        self,
+        output: str | Path | None,
+        source: "Source | None" = None,
+        fast: bool = False,
+        keep_columns: bool = False,
+        scheduler: str | None = None,
+        options: ReadOptions = AUTOMATIC,
+    ) -> list[str]:
+        """Streams predictions for `source`, by default the pool, to a file or standard output. Returns notes."""
+        from pipeline.prediction import streaming
+
+        reading = Reading()
+        batches = None if source is None else readers.read_inputs(source, options, reading, keep_columns)
+        predictions = streaming.predict(self.workspace, batches, fast, scheduler, reading.notes)
+        export_predictions(self.workspace, output, source, predictions)
+        return reading.notes
+
+    def export(self, output: str | Path) -> list[str]:
+        """Writes people's labels. Returns a note on anything that the format could not hold."""
+        return export_labels(self.workspace, output)
+
+    @_repairing
+    def status(self) -> Status:
+        return project_status(self.workspace)
+
+    @_repairing
+    def experiment(self, plan: "Plan | None" = None) -> "Experiment":
+        from pipeline.evaluation.experiment.runs import Plan, run_experiment
+        from pipeline.reports.experiment_page import write_experiment
+
+        experiment = run_experiment(self.workspace, plan or Plan())
+        return replace(experiment, files=write_experiment(self.folder / REPORTS_FOLDER, experiment))
+
+    @_repairing
+    def compare(self, models: Sequence[str] = ()) -> "Comparison":
+        """Scores the named models, by default all, on the same labels and the same held-out queries."""
+        from pipeline.evaluation.classic.comparison import compare_models
+        from pipeline.reports.comparison_page import write_results
+
+        comparison = compare_models(self.workspace, models)
+        write_results(comparison)
+        return comparison
+
+    def backup(self, destination: str | Path) -> None:
+        back_up(self.workspace, Path(destination))
+
+    @_repairing
+    def forget(self, texts: Sequence[str]) -> int:
+        """Erases queries and their labels for good. Returns how many were found."""
+        return erasing.forget(self.workspace, texts)

@@ -1,1 +1,0 @@
-"""Steps that read a project, compute, and write the result back."""

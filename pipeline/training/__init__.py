@@ -1,0 +1,1 @@
+"""From a training set and a feature space to a model."""

@@ -1,0 +1,1 @@
+"""The linear learners other than the plain SVM."""

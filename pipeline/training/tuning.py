@@ -1,0 +1,76 @@
+"""Chooses the hyperparameters from the training labels, changing one at a time while held-out log loss falls."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pipeline.training.calibration import fit_curve
+from pipeline.training.one_vs_rest import FoldFit, fit_folds, folds_of
+from pipeline.training.problem import Hyperparameters, Problem
+
+LADDERS = {
+    "cost": (0.1, 0.3, 1.0, 3.0, 10.0),
+    "names": (0.0, 0.1, 0.3),
+    "context": (0.0, 0.7, 2.0),
+    "lexical": (0.4, 0.8),
+    "parents": (0.0, 0.1, 0.3),
+    "cooccurrence": (0.0, 0.1, 0.3),
+}
+NEED_EMBEDDINGS = ("context", "lexical")
+NEED_NO_REFIT = ("parents", "cooccurrence")
+FEWEST_ROWS, MOST_ROWS = 16, 3200
+# A change must win by this many standard errors, so that a few labels do not chase noise. The best cost differs
+# most between data sets, so it moves on less.
+COST_EVIDENCE, OTHER_EVIDENCE = 0.5, 2.5
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    hyperparameters: Hyperparameters
+    fit: FoldFit
+    losses: np.ndarray
+
+    def beats(self, other: "_Attempt", standard_errors: float) -> bool:
+        gains = other.losses - self.losses
+        return bool(gains.mean() > standard_errors * gains.std() / np.sqrt(len(gains)) + 1e-4)
+
+
+def tune(problem: Problem, seed: int, fixed: dict[str, float] | None = None) -> Hyperparameters:
+    """Weights named in `fixed` keep the given value, which is how an ingredient is left out."""
+    start = Hyperparameters(**(fixed or {}))
+    if len(problem.indicators) < FEWEST_ROWS or LADDERS.keys() <= (fixed or {}).keys():
+        return start
+    if len(problem.indicators) > MOST_ROWS:
+        problem = problem.take(np.random.default_rng(seed).choice(len(problem.indicators), MOST_ROWS, replace=False))
+    folds = folds_of(len(problem.indicators), seed)
+    truth = problem.indicators[np.concatenate(folds)]
+
+    def attempt(hyperparameters: Hyperparameters, fit: FoldFit) -> _Attempt:
+        return _Attempt(hyperparameters, fit, fit_curve(fit.margins(problem, hyperparameters, folds), truth)[1])
+
+    best = attempt(start, fit_folds(problem, start, folds))
+    for weight, ladder in LADDERS.items():
+        if weight in (fixed or {}) or not _matters(weight, problem):
+            continue
+        place = ladder.index(getattr(start, weight))
+        for values in (ladder[:place][::-1], ladder[place + 1 :]):
+            for value in values:
+                hyperparameters = replace(best.hyperparameters, **{weight: value})
+                trial = attempt(
+                    hyperparameters,
+                    best.fit if weight in NEED_NO_REFIT else fit_folds(problem, hyperparameters, folds, best.fit),
+                )
+                if not trial.beats(best, COST_EVIDENCE if weight == "cost" else OTHER_EVIDENCE):
+                    break
+                best = trial
+            if getattr(best.hyperparameters, weight) != ladder[place]:
+                break
+    return best.hyperparameters
+
+
+def _matters(weight: str, problem: Problem) -> bool:
+    if weight == "parents":
+        return len(set(problem.names.parents)) < problem.indicators.shape[1]
+    if weight == "cooccurrence":
+        return problem.indicators.sum(axis=1).max() > 1
+    return weight not in NEED_EMBEDDINGS or problem.labelled.embedding.shape[1] > 0

@@ -1,0 +1,52 @@
+import pytest
+
+from pipeline import Project
+from pipeline.features.term_counts import all_pool_words
+from pipeline.model.encoders.runtime import Encoder
+from pipeline.numerics.terms import count_words
+
+
+@pytest.fixture
+def encoded(monkeypatch):
+    """Every text that reaches the real encoder."""
+    seen, encode = [], Encoder.encode
+    monkeypatch.setattr(Encoder, "encode", lambda self, texts: seen.extend(texts) or encode(self, texts))
+    return seen
+
+
+def test_only_new_and_corrected_queries_are_encoded(demo, encoded):
+    demo.import_data(queries=["ferry to corfu", "RISOTTO"])
+    demo.correct({"motel 6": "motel six"})
+    demo.features()
+    assert sorted(encoded) == ["ferry to corfu", "motel six"]
+
+
+def test_no_query_is_encoded_twice_in_a_pool_larger_than_the_sample(tmp_path, example_answers, encoded):
+    project = Project.init(tmp_path / "project", ["Travel", "Food"], sample_size=100)
+    project.import_data(queries=list(example_answers)[:400])
+    project.select(5)
+    assert len(encoded) < 200
+    for _ in range(2):
+        project.predict_to(tmp_path / "all.tsv")
+    assert len(encoded) == len(set(encoded)) == 402
+
+
+def test_stored_counts_follow_additions_corrections_and_undoing(tiny):
+    tiny.features()
+    tiny.import_data(queries=["ski hire"])
+    tiny.features()
+    tiny.undo_import()
+    tiny.import_data(queries=["red wine"])
+    tiny.correct({"cheap flights": "cheap cheap trains"})
+    snapshot = tiny.workspace.snapshot()
+    stored = all_pool_words(tiny.workspace, snapshot)
+    fresh = count_words(tiny.workspace.queries().keys(snapshot.pool.queries))
+    assert sorted(stored.terms.to_pylist()) == sorted(fresh.terms.to_pylist())
+    assert (stored.aligned(fresh.terms) != fresh.matrix).nnz == 0
+
+
+def test_a_label_makes_the_model_stale_but_not_the_features(demo):
+    demo.run()
+    assert demo.status().stale == []
+    demo.label("risotto", ["Home\\Cooking & Recipes"])
+    assert demo.status().stale == ["train", "report"]
