@@ -1,12 +1,8 @@
 """The command that opens the labelling screen."""
 
-import errno
-import ipaddress
 import json
 import os
-import secrets
 import signal
-import socket
 import sys
 from pathlib import Path
 from urllib.parse import urlencode
@@ -14,7 +10,7 @@ from urllib.parse import urlencode
 import click
 
 from pipeline.cli.common import FOLDER, say, show
-from pipeline.errors import UserError
+from pipeline.cli.listening import listen, token_for, url_of
 
 LAUNCH_VARIABLE = "PROTOLABEL_SCREEN"
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
@@ -41,11 +37,8 @@ def label(folder: Path, port: int | None, host: str, token: str | None, labeler:
 
     if (folder / SETTINGS_FILE).exists():
         Workspace(folder)  # a damaged project is refused here, in one line
-    listener = _listen(host, port)
-    address, port = listener.getsockname()[:2]
-    if not token and not ipaddress.ip_address(address).is_loopback:
-        token = secrets.token_urlsafe(24)
-    url = _url(address, port)
+    listener = listen(host, port, USUAL_PORTS)
+    url, token = url_of(listener), token_for(listener, token)
     show(f"{url}/?{urlencode({'token': token})}" if token else url)
     say("The labelling screen is at that address. Ctrl-C stops it.")
     has_display = sys.platform == "darwin" or "DISPLAY" in os.environ or "WAYLAND_DISPLAY" in os.environ
@@ -53,30 +46,13 @@ def label(folder: Path, port: int | None, host: str, token: str | None, labeler:
         click.launch(url)  # without the token, since other users can read a browser's command line
     listener.set_inheritable(True)
     signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)  # until the server is ready to take them quietly
-    launch = {"folder": str(folder.resolve()), "socket": listener.fileno(), "token": token or None}
+    launch = {"folder": str(folder.resolve()), "socket": listener.fileno(), "token": token}
     # The server takes this process's place, so no child can outlive it. -P keeps a user's pipeline.py off its path.
     os.execve(
         sys.executable,
         [sys.executable, "-P", "-m", "labeling_ui.server"],
         os.environ | {LAUNCH_VARIABLE: json.dumps(launch | {"labeler": labeler or DEFAULT_LABELER})},
     )
-
-
-def _listen(host: str, port: int | None) -> socket.socket:
-    for candidate in USUAL_PORTS if port is None else [port]:
-        try:
-            return socket.create_server((host, candidate), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-        except OSError as error:
-            if error.errno != errno.EADDRINUSE:
-                raise UserError(f"Cannot listen on {host}: {error.strerror}. Check --host and --port.") from error
-    raise UserError(f"Port {candidate} is in use. Choose another with --port.")
-
-
-def _url(address: str, port: int) -> str:
-    if ipaddress.ip_address(address).is_unspecified:
-        say("Others join by putting this machine's name in place of localhost.")
-        address = "localhost"
-    return f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
 
 
 COMMANDS = [label]
