@@ -21,8 +21,8 @@ from benchmarks.kdd import judge_files
 from benchmarks.measure import Cost, protolabel, run_program, timed
 from pipeline import Project
 from pipeline.features.embeddings import embed
+from pipeline.model.encoders.files import load_encoder
 from pipeline.model.encoders.names import DEFAULT_ENCODER, model_names
-from pipeline.model.encoders.runtime import load_encoder
 
 (ENCODER,) = model_names(DEFAULT_ENCODER)
 ENCODED_BY_PEER = 10_000

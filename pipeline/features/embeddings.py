@@ -66,7 +66,7 @@ def encode_partition(encoders: Sequence[str], texts: Sequence[list[str]]) -> Vec
 def _encode(encoder: str, texts: list[str]) -> np.ndarray:
     if not texts:
         return np.empty((0, 0), np.float16)
-    from pipeline.model.encoders.runtime import load_encoder  # slow to import, and not needed when all is cached
+    from pipeline.model.encoders.files import load_encoder  # slow to import, and not needed when all is cached
 
     return load_encoder(encoder).encode(texts)
 

@@ -2,15 +2,15 @@ import pytest
 
 from pipeline import Project
 from pipeline.features.term_counts import all_pool_words
-from pipeline.model.encoders.runtime import Encoder
+from pipeline.model.encoders.runtime import OnnxEncoder
 from pipeline.numerics.terms import count_words
 
 
 @pytest.fixture
 def encoded(monkeypatch):
     """Every text that reaches the real encoder."""
-    seen, encode = [], Encoder.encode
-    monkeypatch.setattr(Encoder, "encode", lambda self, texts: seen.extend(texts) or encode(self, texts))
+    seen, encode = [], OnnxEncoder.encode
+    monkeypatch.setattr(OnnxEncoder, "encode", lambda self, texts: seen.extend(texts) or encode(self, texts))
     return seen
 
 

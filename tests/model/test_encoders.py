@@ -7,8 +7,8 @@ import pytest
 from huggingface_hub import hf_hub_download
 
 from pipeline import Project, UserError
+from pipeline.model.encoders.files import load_encoder
 from pipeline.model.encoders.names import DEFAULT_ENCODER, model_names
-from pipeline.model.encoders.runtime import Encoder, load_encoder
 
 (DEFAULT,) = model_names(DEFAULT_ENCODER)
 
@@ -37,7 +37,7 @@ def test_an_encoder_loads_from_a_folder(tmp_path):
 
 def test_a_folder_without_a_model_is_refused(tmp_path):
     with pytest.raises(UserError, match="tokenizer.json"):
-        Encoder(str(tmp_path))
+        load_encoder(str(tmp_path))
 
 
 def test_a_model_that_cannot_be_had_names_the_ways_out(tiny, cli, tmp_path):

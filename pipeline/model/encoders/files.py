@@ -3,35 +3,62 @@
 import hashlib
 import json
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from huggingface_hub import constants
 
 from pipeline.errors import UserError
-from pipeline.files.atomic import whole_file
+from pipeline.model.encoders.cache import file_digest, remembered
+from pipeline.model.encoders.names import MAX_TOKENS
+
+if TYPE_CHECKING:
+    from pipeline.model.encoders.runtime import OnnxEncoder
 
 TOKENIZER, CONFIG, WEIGHTS, POOLING = "tokenizer.json", "config.json", "model.safetensors", "1_Pooling/config.json"
 READY_GRAPHS = ("onnx/model.onnx", "model.onnx")
 BUILDABLE_TYPES = ("bert", "mpnet")
-GRAPH_VERSION = 1  # raise it when graph.py changes, so that cached graphs are built again
+GRAPH_VERSION = 2  # raise it when graph.py changes, so that cached graphs are built again
 
 
-@dataclass(frozen=True)
-class EncoderFiles:
-    tokenizer: Path
-    graph: Path | bytes
-    pools_first_token: bool
+_loaded: dict[str, "OnnxEncoder"] = {}
 
 
-def find_encoder(name: str) -> EncoderFiles:
+def encoder_identity(name: str) -> str | None:
+    """A digest of the encoder's content, or None if its files are not here yet. It never downloads."""
+    folder = Path(name) if Path(name).is_absolute() else _cached_snapshot(name)
+    model = folder and _model_file(folder)
+    if not folder or not model:
+        return None
+    digests = [file_digest(each) for each in (model, folder / TOKENIZER, folder / POOLING) if each.exists()]
+    return hashlib.sha256(f"{GRAPH_VERSION} {digests} {_prompt(name)}".encode()).hexdigest()
+
+
+def load_encoder(name: str) -> "OnnxEncoder":
+    from pipeline.model.encoders.runtime import OnnxEncoder
+
     folder = Path(name) if Path(name).is_absolute() else _cached_snapshot(name) or _download(name)
-    model = _model_file(folder)
-    if model is None:
+    model, identity = _model_file(folder), encoder_identity(name)
+    if model is None or identity is None:
         raise unavailable(name, f"it needs {TOKENIZER}, and either model.onnx or a BERT or MPNet {WEIGHTS}")
-    pooling = json.loads((folder / POOLING).read_bytes()) if (folder / POOLING).exists() else {}
-    graph = _built_graph(model) if model.name == WEIGHTS else model
-    return EncoderFiles(folder / TOKENIZER, graph, bool(pooling.get("pooling_mode_cls_token")))
+    if identity not in _loaded:
+        tokenizer = json.loads((folder / TOKENIZER).read_bytes())
+        tokenizer |= {
+            "padding": None,
+            "truncation": {"max_length": MAX_TOKENS, "strategy": "LongestFirst", "stride": 0},
+        }
+        graph = remembered(f"{identity}.onnx", lambda: _graph(folder, model))
+        _loaded[identity] = OnnxEncoder(graph, json.dumps(tokenizer).encode(), _prompt(name), identity)
+    return _loaded[identity]
+
+
+def pinned(setting: str) -> str:
+    """The setting with its repository's commit."""
+    return setting
+
+
+def _prompt(name: str) -> str:
+    return "query: " if "e5-" in name.rsplit("/", 1)[-1] else ""
 
 
 def unavailable(name: str, cause: str) -> UserError:
@@ -81,20 +108,15 @@ def _download(repository: str) -> Path:
     return folder
 
 
-def _built_graph(weights: Path) -> Path | bytes:
-    status = weights.stat()
-    identity = f"{GRAPH_VERSION} {weights.resolve()} {status.st_size} {status.st_mtime_ns}"
-    cached = Path(constants.HF_ASSETS_CACHE, "protolabel", hashlib.sha256(identity.encode()).hexdigest() + ".onnx")
-    if cached.exists():
-        return cached
-
+def _graph(folder: Path, model: Path) -> bytes:
+    import onnx
     from safetensors.numpy import load_file
 
-    from pipeline.model.encoders.graph import build_graph
+    from pipeline.model.encoders.graph import build_graph, pooled
 
-    graph = build_graph(json.loads(weights.with_name(CONFIG).read_bytes()), load_file(weights))
-    with suppress(OSError, UserError):  # without a writable cache the graph is built at each start
-        cached.parent.mkdir(parents=True, exist_ok=True)
-        with whole_file(cached) as temporary:
-            temporary.write_bytes(graph)
-    return graph
+    pooling = json.loads((folder / POOLING).read_bytes()) if (folder / POOLING).exists() else {}
+    if model.name == WEIGHTS:
+        tokens = onnx.load_from_string(build_graph(json.loads((folder / CONFIG).read_bytes()), load_file(model)))
+    else:
+        tokens = onnx.load(model)
+    return pooled(tokens, bool(pooling.get("pooling_mode_cls_token")))

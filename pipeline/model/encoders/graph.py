@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from onnx import TensorProto, helper, numpy_helper
+from onnx import ModelProto, TensorProto, helper, numpy_helper
 
 from pipeline.model.encoders.names import MAX_TOKENS
 
@@ -29,6 +29,26 @@ def build_graph(config: Mapping[str, Any], weights: Mapping[str, np.ndarray]) ->
     for layer in range(config["num_hidden_layers"]):
         hidden = graph.transform(hidden, f"encoder.layer.{layer}", position_bias)
     return graph.serialize(hidden)
+
+
+def pooled(model: ModelProto, first_token: bool) -> bytes:
+    """A model of token vectors, made to take `input_ids` alone and to give unit-length text vectors."""
+    graph, make = model.graph, helper.make_node
+    for each in [each for each in graph.input if each.name != "input_ids"]:
+        value = numpy_helper.from_array(np.array([each.name == "attention_mask"], np.int64))
+        graph.node.insert(0, make("ConstantOfShape", [f"{each.name}_shape"], [each.name], value=value))
+        graph.node.insert(0, make("Shape", ["input_ids"], [f"{each.name}_shape"]))
+        graph.input.remove(each)
+    graph.initializer.append(numpy_helper.from_array(np.array(0, np.int64), "first"))
+    tokens = graph.output[0].name
+    mean = make("Einsum", [tokens], ["pooled"], equation="btw->bw")
+    graph.node.append(make("Gather", [tokens, "first"], ["pooled"], axis=1) if first_token else mean)
+    if not first_token and model.opset_import[0].version < 12:
+        graph.node[-1].CopyFrom(make("ReduceSum", [tokens], ["pooled"], axes=[1], keepdims=0))
+    graph.node.append(make("LpNormalization", ["pooled"], ["vectors"]))
+    del graph.output[:]
+    graph.output.append(helper.make_tensor_value_info("vectors", TensorProto.FLOAT, ["batch", "width"]))
+    return model.SerializeToString()
 
 
 class _Graph:

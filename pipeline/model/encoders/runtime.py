@@ -1,14 +1,14 @@
-"""Turns texts into unit-length vectors."""
+"""Turns texts into unit-length vectors, from a graph and a tokenizer held in memory."""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
+from threading import Lock
 
 import numpy as np
 import onnxruntime
-from tokenizers import Tokenizer, Truncation
+from tokenizers import CompiledTokenizer, Tokenizer
 
-from pipeline.model.encoders.files import find_encoder, unavailable
+from pipeline.errors import UserError
 from pipeline.model.encoders.names import MAX_TOKENS
 from pipeline.numerics.cores import map_on_cores
 
@@ -16,44 +16,57 @@ TOKENS_PER_BATCH = 384  # small enough for a batch's activations to stay in the 
 CHARACTERS_READ = 16 * MAX_TOKENS
 
 
-class Encoder:
-    def __init__(self, name: str) -> None:
-        files = find_encoder(name)
-        options = onnxruntime.SessionOptions()
-        # A batch for each core beats sharing one batch: short texts make matrices too small to split well.
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 3
-        onnxruntime.disable_telemetry_events()
-        try:
-            self._tokenizer = Tokenizer.from_file(str(files.tokenizer)).compile()
-            self._session = onnxruntime.InferenceSession(files.graph, options, providers=["CPUExecutionProvider"])
-        except Exception as error:  # neither library has a common base class for its errors
-            if isinstance(error, MemoryError) or "bad_alloc" in str(error):
-                raise MemoryError from error
-            raise unavailable(name, "its files are damaged") from error
-        self._inputs = [each.name for each in self._session.get_inputs()]
-        self._pools_first_token = files.pools_first_token
-        self._prefix = "query: " if "e5-" in name.rsplit("/", 1)[-1] else ""  # the E5 family was trained with it
+class OnnxEncoder:
+    """Safe to call from several threads.
+
+    `graph` is an ONNX model from `input_ids` (batch, tokens) to unit-length vectors (batch, width). `tokenizer` is a
+    tokenizer.json that truncates and does not pad. `prompt` goes before each text.
+    """
+
+    def __init__(self, graph: bytes, tokenizer: bytes, prompt: str, identity: str) -> None:
+        self.graph, self.tokenizer, self.prompt, self.identity = graph, tokenizer, prompt, identity
+        self._opened: tuple[CompiledTokenizer, onnxruntime.InferenceSession] | None = None
+        self._opening = Lock()
+
+    def __reduce__(self) -> tuple[type, tuple[bytes, bytes, str, str]]:
+        return type(self), (self.graph, self.tokenizer, self.prompt, self.identity)
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         """(texts, width), in the half precision that is stored, so that fresh and cached vectors are equal."""
-        prompts = [self._prefix + text[:CHARACTERS_READ] for text in texts]
-        encodings = self._tokenizer.encode_batch(prompts, padding=None, truncation=Truncation(MAX_TOKENS))
-        token_ids = [encoding.ids for encoding in encodings]
+        tokenizer, _ = self._opened or self._open()
+        prompted = [self.prompt + text[:CHARACTERS_READ] for text in texts]
+        if len(prompted) == 1:
+            return self._run([tokenizer.encode(prompted[0]).ids])
+        if not prompted:
+            return self.encode([""])[:0]
+        token_ids = [encoding.ids for encoding in tokenizer.encode_batch(prompted)]
         batches = _equal_length_batches(token_ids)
-        parts = map_on_cores(self._run, [np.array([token_ids[row] for row in rows]) for rows in batches])
+        parts = map_on_cores(self._run, [[token_ids[row] for row in rows] for rows in batches])
         return np.concatenate(parts)[np.argsort(np.concatenate(batches))]
 
-    def _run(self, token_ids: np.ndarray) -> np.ndarray:
-        known = {"input_ids": token_ids, "attention_mask": np.ones_like(token_ids), "token_type_ids": 0 * token_ids}
-        tokens = self._session.run(None, {name: known[name] for name in self._inputs})[0]
-        pooled = tokens[:, 0] if self._pools_first_token else tokens.mean(axis=1)
-        return (pooled / np.linalg.norm(pooled, axis=1, keepdims=True)).astype(np.float16)
+    def _run(self, token_ids: list[list[int]]) -> np.ndarray:
+        _, session = self._opened or self._open()
+        return session.run(None, {"input_ids": np.array(token_ids, np.int64)})[0].astype(np.float16)
+
+    def _open(self) -> tuple[CompiledTokenizer, onnxruntime.InferenceSession]:
+        with self._opening:
+            if self._opened is None:
+                try:
+                    self._opened = Tokenizer.from_str(self.tokenizer.decode()).compile(), _session(self.graph)
+                except Exception as error:  # neither library has a common base class for its errors
+                    if isinstance(error, MemoryError) or "bad_alloc" in str(error):
+                        raise MemoryError from error
+                    raise UserError("The encoder's graph or tokenizer is damaged. Get the file again.") from error
+            return self._opened
 
 
-@cache
-def load_encoder(name: str) -> Encoder:
-    return Encoder(name)
+def _session(graph: bytes) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    # A batch for each core beats sharing one batch: short texts make matrices too small to split well.
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 
 def _equal_length_batches(token_ids: list[list[int]]) -> list[list[int]]:
