@@ -1,8 +1,11 @@
 """Inputs for files, shared by the start page and the data page."""
 
+from typing import Any
+
 import streamlit as st
 
-from pipeline.files.records import ReadOptions
+from labeling_ui.widgets import failures_shown, notice, with_progress
+from pipeline import Project, ReadOptions
 
 FORMATS = "Text, CSV, TSV, Excel, Parquet or JSON"
 ENCODERS = {
@@ -21,3 +24,13 @@ def read_options() -> ReadOptions:
         count = columns[2].text_input("Column of counts")
         encoding = columns[3].text_input("Encoding")
     return ReadOptions(text or None, (label,) if label else (), count or None, encoding or None)
+
+
+def add_file(project: Project, labeler: str) -> None:
+    kinds = {"queries": "Queries", "labels": "Labels", "gold": "Gold (one judge)", "keywords": "Keywords"}
+    kind = st.radio("It holds", list(kinds), format_func=kinds.__getitem__, horizontal=True)
+    file, options = st.file_uploader(FORMATS), read_options()
+    if st.button("Import", disabled=file is None):
+        arguments: dict[str, Any] = {kind: file, "labeler": labeler, "options": options}
+        with failures_shown():
+            notice(str(with_progress("Reading", lambda: project.import_data(**arguments))[0]), "success")
