@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
@@ -11,12 +11,14 @@ from stores.records import QueryBlock
 from stores.transaction import Transaction, numbered
 
 PREFIX = "queries"
+FORMER_KEYS = "former-keys"
 BLOCK_SIZE = 16_384
 
 
 @dataclass(frozen=True)
 class QueryTable:
     blocks: list[QueryBlock]
+    former_keys: dict[str, int] = field(default_factory=dict)  # of corrected spellings, with the query that each is now
 
     def __len__(self) -> int:
         return sum(len(block.checksums) for block in self.blocks)
@@ -36,20 +38,24 @@ class QueryTable:
         return _take([block.keys for block in self.blocks], queries)
 
     def find(self, keys: pa.Array) -> np.ndarray:
-        """The id of each of the distinct `keys`, or -1."""
-        import pyarrow.compute as pc  # slow to import, and `status` has no use for it
-
+        """The id of each of the distinct `keys`, or -1. An earlier spelling finds its query too."""
         found = np.full(len(keys), -1, np.int64)
         if self.blocks:
-            # Hashing `keys` and scanning the table is quick when a few are looked up among millions.
-            positions = pc.index_in(self.all_keys, value_set=keys).combine_chunks()
-            matched = np.from_dlpack(positions.drop_null()).astype(np.int64)
-            found[matched] = np.from_dlpack(pc.indices_nonzero(positions.is_valid()))
+            queries, positions = _matches(self.all_keys, keys)
+            found[positions] = queries
+        if self.former_keys:
+            former = pa.chunked_array([list(self.former_keys)], pa.large_string())
+            places, positions = _matches(former, keys)
+            found[positions] = np.array(list(self.former_keys.values()))[places]
         return found
 
 
 def read_queries(transaction: Transaction) -> QueryTable:
-    return QueryTable(list(transaction.scan(PREFIX, QueryBlock)))
+    return QueryTable(list(transaction.scan(PREFIX, QueryBlock)), transaction.get(FORMER_KEYS, dict[str, int]) or {})
+
+
+def put_former_keys(transaction: Transaction, queries: dict[str, int]) -> None:
+    transaction.put(FORMER_KEYS, queries)
 
 
 def append_queries(transaction: Transaction, table: QueryTable, texts: pa.Array, keys: pa.Array) -> None:
@@ -69,6 +75,16 @@ def replace_queries(transaction: Transaction, table: QueryTable, spellings: Mapp
             if query // BLOCK_SIZE == number:
                 texts[query % BLOCK_SIZE], keys[query % BLOCK_SIZE] = spelling
         _put_block(transaction, number, pa.array(texts, pa.large_string()), pa.array(keys, pa.large_string()))
+
+
+def _matches(column: pa.ChunkedArray, keys: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """The rows of `column` that hold one of the distinct `keys`, and which one."""
+    import pyarrow.compute as pc  # slow to import, and `status` has no use for it
+
+    # Hashing `keys` and scanning the column is quick when a few are looked up among millions.
+    positions = pc.index_in(column, value_set=keys).combine_chunks()
+    rows = np.from_dlpack(pc.indices_nonzero(positions.is_valid()))
+    return rows.astype(np.int64), np.from_dlpack(positions.drop_null()).astype(np.int64)
 
 
 def _put_block(transaction: Transaction, number: int, texts: pa.Array, keys: pa.Array) -> None:

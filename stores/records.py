@@ -1,6 +1,7 @@
 """People's work as it is stored. These names and types are store format 1: a change needs a migration."""
 
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Literal
 
 import numpy as np
@@ -8,7 +9,7 @@ import pyarrow as pa
 
 ImportKind = Literal["queries", "labels", "gold", "keywords"]
 # "audit" is a blind answer on the random sample; "settled" overrides every earlier answer.
-LabelSource = Literal["import", "screen", "bulk", "review", "audit", "settled", "simulated", "undo"]
+LabelSource = Literal["import", "screen", "bulk", "review", "audit", "settled", "simulated", "undo", "redo"]
 Arm = Literal["picked", "random"]
 
 
@@ -45,13 +46,14 @@ class Answer:
 
 @dataclass(frozen=True)
 class Entry:
-    """One step in the label log: a save, a bulk save, a file, or the undoing of one of those."""
+    """One step in the label log: a save, a bulk save, a file, or the undoing or redoing of one of those."""
 
     time: float
     source: LabelSource
     answers: tuple[Answer, ...] = ()
     undoes: int | None = None
     token: str | None = None  # set by a client, so that a repeated request is saved once
+    redoes: int | None = None
 
 
 @dataclass(frozen=True)
@@ -68,11 +70,17 @@ class Import:
 
 @dataclass(frozen=True)
 class ImportRows:
-    """The distinct queries of an import, with their counts and, in a gold file, the judge's categories."""
+    """An import's queries, with their counts and, in a gold file, the judge's categories.
+
+    A query has several rows where the file held several of its spellings.
+    """
 
     queries: np.ndarray
     counts: np.ndarray
     gold: tuple[tuple[int, ...], ...] = ()
+
+    def keeping(self, kept: np.ndarray) -> "ImportRows":
+        return ImportRows(self.queries[kept], self.counts[kept], tuple(compress(self.gold, kept)))
 
 
 @dataclass(frozen=True)

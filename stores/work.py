@@ -64,7 +64,7 @@ class WorkTransaction:
         return number
 
     def redact(self, number: int, entry: Entry) -> None:
-        """The one exception to the log being append-only: erasing personal data."""
+        """The one exception to the log being append-only: a query is erased, or merged into another."""
         self.values.put(numbered("log", number), entry)
         self.touch("log")
 

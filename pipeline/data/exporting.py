@@ -32,6 +32,7 @@ def label_rows(workspace: Workspace, by_labeler: bool) -> Iterator[LabelRow]:
         if not by_labeler:
             yield LabelRow(text, names(labels.combined[query]))
             continue
+        count = snapshot.pool.count(query) if snapshot.pool.has(query) else 1
         for labeler, answer in labels.standing(query).items():
             categories = None if answer is None else names(answer)
-            yield LabelRow(text, categories, answer is None, labeler, snapshot.pool.count(query) or 1)
+            yield LabelRow(text, categories, answer is None, labeler, count)

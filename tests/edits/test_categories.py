@@ -69,10 +69,9 @@ def test_a_correction_keeps_labels_and_counts(project, pool_of, labels_of):
 @pytest.mark.parametrize(
     "corrections",
     [
-        {"coupon codes": "Cheap Flights"},
         {"coupon codes": " "},
         {"unknown": "x"},
-        {"coupon codes": "x", "tennis shoes": "X"},
+        {"coupon codes": "tennis shoes", "tennis shoes": "coupon codes"},
     ],
 )
 def test_refused_corrections_change_nothing(project, pool_of, corrections):

@@ -103,8 +103,9 @@ def test_undo_takes_back_one_import_and_keeps_other_work(tiny, file, pool_of, la
     assert [tiny.undo_import(2), tiny.undo_import(), tiny.undo_import()] == ["log.txt", "gold.tsv", "labels.tsv"]
     assert (pool_of(tiny), tiny.status().gold) == (before, 0)
     assert labels_of(tiny) == {"tennis shoes": [TENNIS], "rome": [TRAVEL]}
+    assert (tiny.undo_import(2), list(tiny.status().imports)) == ("log.txt", [1])
     with pytest.raises(UserError, match="no such import"):
-        tiny.undo_import(2)
+        tiny.undo_import(5)
     assert not tiny.import_data(queries=log)[0].repeated
     assert pool_of(tiny)["cheap flights"] == 2
 

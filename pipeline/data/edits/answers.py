@@ -1,72 +1,65 @@
-"""Saving and undoing people's answers, and correcting a query's spelling."""
+"""Saving people's answers, and undoing and redoing them."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-import pyarrow as pa
-
+from pipeline.data.edits.spellings import check_queries, correct_in, correct_queries, find_queries
+from pipeline.data.state.labels import Labels
 from pipeline.data.workspace import Workspace
 from pipeline.errors import UserError
-from pipeline.files.limits import MAX_TEXT_LENGTH
-from pipeline.normalise import collapse, query_key, query_spelling
-from pipeline.numerics.arrow_arrays import from_strings
-from stores.queries import QueryTable, replace_queries
+from pipeline.normalise import collapse, query_key
+from stores.queries import QueryTable
 from stores.records import Answer, Entry, LabelSource
+
+__all__ = ["correct_queries", "find_queries", "known_queries", "redo_step", "save_answers", "undo_step"]
 
 
 def save_answers(
     workspace: Workspace,
     queries: Sequence[int],
-    categories: Sequence[str] | None,
+    categories: Sequence[str | int] | None,
     labeler: str,
     source: LabelSource,
     token: str | None = None,
+    seen: int | None = None,
+    spelling: str | None = None,
 ) -> int:
     """Gives the queries one answer, as one step, and returns its number once it is on disk.
 
-    No categories is "none applies", and None is a skip. Repeating a call with the same `token` saves nothing more.
+    Categories are names or ids. No categories is "none applies", and None is a skip. Repeating a call with the same
+    `token` saves nothing more. `seen` is the length of the log when the person's page was drawn: if an answer on
+    one of the queries has changed since, nothing is saved. A `spelling` corrects a single query in the same step.
     """
-    labeler = collapse(labeler)
-    if not labeler:
+    if not collapse(labeler):
         raise UserError("A labeller needs a name. Enter one and save again.")
     with workspace.work.write() as work:
-        snapshot = workspace.snapshot_in(work)
-        if token is not None and token in snapshot.labels.tokens:
-            return snapshot.labels.tokens[token]
+        snapshot, table = workspace.snapshot_in(work), workspace.queries_in(work)
+        labels, queries = snapshot.labels, list(dict.fromkeys(map(int, queries)))
+        if token is not None and token in labels.tokens:
+            return labels.tokens[token]
         ids = None if categories is None else tuple(dict.fromkeys(map(snapshot.taxonomy.find, categories)))
         if len(ids or ()) > snapshot.settings.max_labels:
             raise UserError(f"A query takes at most {snapshot.settings.max_labels} categories. Remove some.")
-        _check_queries(workspace.queries_in(work), queries)
-        answers = tuple(Answer(int(query), labeler, ids) for query in dict.fromkeys(queries))
+        check_queries(table, queries)
+        if seen is not None:
+            _refuse_if_changed(labels, table, set(queries), seen)
+        if spelling is not None:
+            (query,) = queries
+            queries = [correct_in(workspace, work, {query: spelling})[query]]
+        if source == "review" and ids is not None and labels.settled.issuperset(queries):
+            source = "settled"  # nothing less would change the answer
+        answers = tuple(Answer(query, labels.labeler_named(labeler), ids) for query in queries)
         return work.append(Entry(time.time(), source, answers, token=token))
 
 
-def undo_step(workspace: Workspace, step: int) -> None:
-    """Earlier answers on the step's queries stand again. Undoing a step twice does no more than undoing it once."""
-    with workspace.work.write() as work:
-        labels = workspace.snapshot_in(work).labels
-        if not 0 <= step < len(labels.entries) or labels.entries[step].source == "undo":
-            raise UserError("There is no such step to undo.")
-        if labels.entries[step].source == "import":
-            raise UserError("That answer came from a file. Edit it, or undo the file with `protolabel undo`.")
-        if step not in labels.undone:
-            work.append(Entry(time.time(), "undo", undoes=step))
+def undo_step(workspace: Workspace, step: int) -> int:
+    """Earlier answers on the step's queries stand again. Returns its number of answers. Safe to repeat."""
+    return _set_undone(workspace, step, True)
 
 
-def correct_queries(workspace: Workspace, corrections: Mapping[int, str]) -> None:
-    """Queries keep their ids, and so their labels and counts."""
-    spellings = {query: (query_spelling(text), query_key(text)) for query, text in corrections.items()}
-    if not all(0 < len(text) <= MAX_TEXT_LENGTH for text, _ in spellings.values()):
-        raise UserError(f"A query needs 1 to {MAX_TEXT_LENGTH:,} characters.")
-    with workspace.work.write() as work:
-        table = workspace.queries_in(work)
-        _check_queries(table, list(spellings))
-        holders = find_queries(table, [text for text, _ in spellings.values()])
-        for query, (text, key) in spellings.items():
-            if holders.setdefault(key, query) != query:
-                raise UserError(f'"{text}" is already another query. Label that one, and skip this one.')
-        replace_queries(work.values, table, spellings)
-        work.touch("corrections")
+def redo_step(workspace: Workspace, step: int) -> int:
+    """An undone step counts again in its old place, so it replaces no later answer. As `undo_step` otherwise."""
+    return _set_undone(workspace, step, False)
 
 
 def known_queries(workspace: Workspace, texts: Sequence[str]) -> list[int]:
@@ -77,14 +70,34 @@ def known_queries(workspace: Workspace, texts: Sequence[str]) -> list[int]:
     return [found[query_key(text)] for text in texts]
 
 
-def find_queries(table: QueryTable, texts: Sequence[str]) -> dict[str, int]:
-    """The ids of those texts that the project knows, by their keys."""
-    keys = [key for key in dict.fromkeys(map(query_key, texts)) if key]
-    found = table.find(from_strings(keys).cast(pa.large_string()))
-    return {key: query for key, query in zip(keys, found.tolist(), strict=True) if query >= 0}
+def _set_undone(workspace: Workspace, step: int, undone: bool) -> int:
+    with workspace.work.write() as work:
+        labels = workspace.snapshot_in(work).labels
+        if not 0 <= step < len(labels.entries) or labels.entries[step].source in ("undo", "redo"):
+            raise UserError(f"There is no such step to {'undo' if undone else 'redo'}.")
+        if labels.entries[step].source == "import":
+            raise UserError("That answer came from a file. Edit the answer, or undo the file's import.")
+        if (step in labels.undone) != undone:
+            now = time.time()
+            work.append(Entry(now, "undo", undoes=step) if undone else Entry(now, "redo", redoes=step))
+        return len(labels.entries[step].answers)
 
 
-def _check_queries(table: QueryTable, queries: Sequence[int]) -> None:
-    """A forgotten query keeps its id, but has no text."""
-    if not len(queries) or not 0 <= min(queries) <= max(queries) < len(table) or not all(table.keys(queries)):
-        raise UserError("Choose at least one of the project's queries.")
+def _refuse_if_changed(labels: Labels, table: QueryTable, queries: set[int], seen: int) -> None:
+    changes = {
+        answer.query: (entry, answer)
+        for entry in labels.entries[seen:]
+        for answer in labels.touched_by(entry)
+        if answer.query in queries and answer.categories is not None
+    }
+    if not changes:
+        return
+    entry, answer = next(iter(changes.values()))
+    text = f'"{table.texts([answer.query])[0]}"'
+    if entry.answers:
+        names = ", ".join(labels.taxonomy.names(answer.categories or ())) or "none applies"
+        change = f"{answer.labeler} {'settled' if entry.source == 'settled' else 'answered'} {text} as {names}"
+    else:
+        change = f"the answer of {answer.labeler} on {text} was {'undone' if entry.source == 'undo' else 'redone'}"
+    others = f", and {len(changes) - 1:,} more of these queries changed" if len(changes) > 1 else ""
+    raise UserError(f"Nothing was saved: since this page was shown, {change}{others}. Look again, then save.")

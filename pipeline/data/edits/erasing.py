@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from pipeline.data.edits.answers import find_queries
+from pipeline.data.edits.mentions import ERASED, move_mentions
+from pipeline.data.edits.spellings import find_queries
 from pipeline.data.outputs import REPORTS_FOLDER
 from pipeline.data.workspace import Workspace
 from pipeline.normalise import query_key
-from stores.queries import replace_queries
-from stores.records import ImportRows, Queue
+from stores.queries import put_former_keys, replace_queries
 from stores.work import WorkTransaction
 
 
@@ -22,17 +22,20 @@ def forget(workspace: Workspace, texts: Sequence[str]) -> int:
         table = workspace.queries()
         keys = set(map(query_key, [texts] if isinstance(texts, str) else texts))
         found = find_queries(table, list(keys))
+        erased = set(found.values())
+        keys |= {*table.keys(list(erased)), *(key for key, query in table.former_keys.items() if query in erased)}
         # A corrected query's old spelling is never found, but may linger in the files.
         if not found and not workspace.snapshot().corrections:
             return 0
         # People's work goes last: if this is interrupted, a second run still finds the queries.
         _erase_outputs(workspace.folder)
-        workspace.stages.store.keep_only_vectors(key for key in table.keys(np.arange(len(table))) if key not in found)
+        workspace.stages.store.keep_only_vectors(key for key in table.keys(np.arange(len(table))) if key not in keys)
 
         def erase(work: WorkTransaction) -> None:
             replace_queries(work.values, table, dict.fromkeys(found.values(), ("", "")))
             work.touch("corrections")
-            _erase_mentions(work, set(found.values()))
+            put_former_keys(work.values, {key: query for key, query in table.former_keys.items() if key not in keys})
+            move_mentions(work, dict.fromkeys(found.values(), ERASED))
             _erase_keywords(work, keys)
 
         workspace.work.rewrite(erase)
@@ -46,21 +49,6 @@ def _erase_outputs(folder: Path) -> None:
             shutil.rmtree(path)
         else:
             path.unlink()
-
-
-def _erase_mentions(work: WorkTransaction, queries: set[int]) -> None:
-    for number, entry in enumerate(list(work.log())):
-        answers = tuple(answer for answer in entry.answers if answer.query not in queries)
-        if len(answers) < len(entry.answers):
-            work.redact(number, replace(entry, answers=answers))
-    for number in range(len(work.imports())):
-        rows = work.import_rows(number)
-        kept = ~np.isin(rows.queries, list(queries))
-        gold = tuple(answer for answer, keep in zip(rows.gold, kept, strict=False) if keep)
-        work.put_import_rows(number, ImportRows(rows.queries[kept], rows.counts[kept], gold))
-    queue = work.queue()
-    waiting = tuple(query for query in queue.waiting if query not in queries)
-    work.put_queue(Queue(waiting, {query: arm for query, arm in queue.arms.items() if query not in queries}))
 
 
 def _erase_keywords(work: WorkTransaction, keys: set[str]) -> None:

@@ -10,6 +10,7 @@ from pipeline.data.edits.incoming import Incoming
 from pipeline.data.edits.keywords import add_keywords, remove_keywords
 from pipeline.data.settings import DEFAULT_LABELER
 from pipeline.data.state.labels import Labels
+from pipeline.data.state.pool import LARGEST_TOTAL, total_count
 from pipeline.data.workspace import Workspace
 from pipeline.errors import UserError
 from pipeline.numerics.arrow_arrays import take
@@ -48,17 +49,24 @@ def store_imports(workspace: Workspace, files: Sequence[Incoming]) -> list[Impor
             raise UserError(f"{file.reading.name} holds no categories, so it cannot be gold. Import it with --queries.")
     with workspace.work.write() as work:
         labels = workspace.snapshot_in(work).labels
-        return [_store(workspace, work, labels, file) for file in files]
+        summaries = [_store(workspace, work, labels, file) for file in files]
+        standing = (work.import_rows(number) for number, record in enumerate(work.imports()) if not record.undone)
+        if total_count(standing) > LARGEST_TOTAL:
+            raise UserError("The project's counts would add up to more than 9 x 10^18. Check the column of counts.")
+        return summaries
 
 
 def undo_import(workspace: Workspace, number: int | None = None) -> Import:
-    """Takes back an import, by default the latest. Labels that people gave in other ways are kept."""
+    """Takes back an import, by default the latest. Labels given in other ways stay. Safe to repeat with a number."""
     with workspace.work.write() as work:
-        standing = {place: record for place, record in enumerate(work.imports(), start=1) if not record.undone}
-        number = max(standing, default=0) if number is None else number
-        if number not in standing:
+        imports = dict(enumerate(work.imports(), start=1))
+        if number is None:
+            number = max((place for place, record in imports.items() if not record.undone), default=0)
+        if number not in imports:
             raise UserError("There is no such import to undo. `protolabel status` lists the imports.")
-        record = standing[number]
+        record = imports[number]
+        if record.undone:
+            return record
         work.put_import(number - 1, replace(record, undone=True))
         if record.log_entry is not None:
             work.append(Entry(time.time(), "undo", undoes=record.log_entry))

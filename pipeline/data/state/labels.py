@@ -1,13 +1,22 @@
 """What the label log adds up to: each person's standing answers, and the combined answer for each query."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from pipeline.data.state.taxonomy import Taxonomy
+from pipeline.data.state.voting import Categories, combine, combine_with_imports, commonest
+from pipeline.normalise import collapse, query_key
 from stores.records import Answer, Entry
 
-Categories = tuple[int, ...]
+__all__ = ["Categories", "Labels", "commonest"]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What counts on one query."""
+
+    standing: dict[str, tuple[int, Categories | None]]  # each labeller's step and answer, the most recent last
+    settler: str | None = None  # whose answer overrides the others
 
 
 @dataclass(frozen=True)
@@ -20,35 +29,55 @@ class Labels:
     undone: frozenset[int] = frozenset()
     history: dict[int, tuple[tuple[int, Answer], ...]] = field(default_factory=dict)  # entry numbers and answers
     tokens: dict[str, int] = field(default_factory=dict)  # the entry that each client's request made
+    labelers: dict[str, str] = field(default_factory=dict)  # each name as it was first spelt, by its key
     combined: dict[int, Categories] = field(default_factory=dict)
+    blind: dict[int, Categories] = field(default_factory=dict)  # of the random sample's cards alone: these score
     skipped: set[int] = field(default_factory=set)  # seen, but answered by nobody
+    settled: set[int] = field(default_factory=set)
     audited: set[int] = field(default_factory=set)  # seen as part of the random sample
 
     def after(self, entries: Sequence[Entry]) -> "Labels":
         """With further entries. Only the queries that they touch are worked out again."""
         if not entries:
             return self
+        undone, labelers = set(self.undone), dict(self.labelers)
+        for entry in entries:
+            if entry.undoes is not None:
+                undone.add(entry.undoes)
+            elif entry.redoes is not None:
+                undone.discard(entry.redoes)
         later = replace(
             self,
-            entries=self.entries + tuple(entries),
-            undone=self.undone | {entry.undoes for entry in entries if entry.undoes is not None},
+            entries=self.entries + tuple(_with_first_spellings(entry, labelers) for entry in entries),
+            undone=frozenset(undone),
             history=dict(self.history),
             tokens=dict(self.tokens),
+            labelers=labelers,
             combined=dict(self.combined),
+            blind=dict(self.blind),
             skipped=set(self.skipped),
+            settled=set(self.settled),
             audited=set(self.audited),
         )
         touched: set[int] = set()
-        for number, entry in enumerate(entries, start=len(self.entries)):
+        for number, entry in enumerate(later.entries[len(self.entries) :], start=len(self.entries)):
             if entry.token is not None:
                 later.tokens[entry.token] = number
             for answer in entry.answers:
                 later.history[answer.query] = (*later.history.get(answer.query, ()), (number, answer))
-            answers = entry.answers if entry.undoes is None else later.entries[entry.undoes].answers
-            touched.update(answer.query for answer in answers)
+            touched.update(answer.query for answer in later.touched_by(entry))
         for query in touched:
             later._update(query)
         return later
+
+    def labeler_named(self, name: str) -> str:
+        """The spelling under which a person's answers are found. Letter case and spacing tell nobody apart."""
+        return self.labelers.get(query_key(name)) or collapse(name)
+
+    def touched_by(self, entry: Entry) -> tuple[Answer, ...]:
+        """The answers that an entry gives, takes back or brings back."""
+        step = entry.redoes if entry.undoes is None else entry.undoes
+        return entry.answers if step is None else self.entries[step].answers
 
     def live(self, query: int) -> list[tuple[int, Answer]]:
         """The answers on a query that were not undone, oldest first."""
@@ -57,47 +86,75 @@ class Labels:
     def standing(self, query: int, settled: bool = True) -> dict[str, Categories | None]:
         """Each labeller's latest answer, the most recent last. None is a skip, which never replaces a label.
 
-        With `settled` false, settlements are ignored, which gives what people said on their own.
+        With `settled` false, settlements are ignored, which gives what people said by themselves.
         """
-        answers: dict[str, Categories | None] = {}
-        for number, answer in self.live(query):
-            if self.entries[number].source == "settled":
-                if not settled:
-                    continue
-                answers.clear()
+        live = [each for each in self.live(query) if settled or self.entries[each[0]].source != "settled"]
+        return {labeler: answer for labeler, (_, answer) in self.verdict(live).standing.items()}
+
+    def verdict(self, answers: Sequence[tuple[int, Answer]]) -> Verdict:
+        """From answers on one query, oldest first. Saying again what a settlement overruled does not reopen it."""
+        standing: dict[str, tuple[int, Categories | None]] = {}
+        overruled: set[tuple[str, frozenset[int]]] = set()
+        settler = None
+        for step, answer in answers:
+            labeler = answer.labeler
+            if self.entries[step].source == "settled":
+                overruled |= {(who, frozenset(said)) for who, (_, said) in standing.items() if said is not None}
+                standing, settler = {}, labeler
             if answer.categories is None:
-                answers.setdefault(answer.labeler, None)
+                standing.setdefault(labeler, (step, None))
                 continue
-            answers.pop(answer.labeler, None)
-            if (categories := self.taxonomy.current(answer.categories)) is not None:
-                answers[answer.labeler] = categories
-        return answers
+            standing.pop(labeler, None)
+            categories = self.taxonomy.current(answer.categories)
+            if categories is None:
+                if labeler == settler:  # all that the settlement chose is retired, so the query is open again
+                    settler, overruled = None, set()
+            elif labeler == settler or not overruled or (labeler, frozenset(categories)) not in overruled:
+                standing[labeler] = step, categories
+        return Verdict(standing, settler)
+
+    def outcome(self, verdict: Verdict) -> Categories | None:
+        """The one answer that training and predictions use."""
+        given = {labeler: (step, said) for labeler, (step, said) in verdict.standing.items() if said is not None}
+        if verdict.settler in given:
+            return given[verdict.settler][1][: self.max_labels]
+        answers = [said for _, said in given.values()]
+        if len(answers) < 2:
+            return combine(answers, self.max_labels) if answers else None
+        imports = [step for step, _ in given.values() if self.entries[step].source == "import"]
+        later_imports = set(imports) - ({imports[0]} if len(imports) == len(given) else set())
+        established = [said for step, said in given.values() if step not in later_imports]
+        imported = [said for step, said in given.values() if step in later_imports]
+        return combine_with_imports(established, imported, self.max_labels)
 
     def _update(self, query: int) -> None:
-        standing = self.standing(query)
-        given = [categories for categories in standing.values() if categories is not None]
-        self.combined.pop(query, None)
-        self.skipped.discard(query)
-        self.audited.discard(query)
-        if given:
-            self.combined[query] = combine(given, self.max_labels)
-        elif standing:
-            self.skipped.add(query)
-        if standing and any(self.entries[number].source == "audit" for number, _ in self.live(query)):
-            self.audited.add(query)
+        live = self.live(query)
+        verdict = self.verdict(live)
+        blind = [each for each in live if self.entries[each[0]].source == "audit"]
+        _set_answer(self.combined, query, self.outcome(verdict))
+        _set_answer(self.blind, query, self.outcome(self.verdict(blind)) if blind else None)
+        _set_member(self.skipped, query, bool(verdict.standing) and query not in self.combined)
+        _set_member(self.settled, query, verdict.settler is not None and query in self.combined)
+        _set_member(self.audited, query, bool(verdict.standing and blind))
 
 
-def combine(answers: Sequence[Categories], max_labels: int) -> Categories:
-    """The categories that at least half of the people chose, or else the commonest; ties go to the latest answer."""
-    if len(answers) == 1:
-        return answers[0][:max_labels]
-    if 2 * answers.count(()) > len(answers):
-        return ()
-    ranked = commonest(reversed(answers))
-    agreed = [category for category, votes in ranked if 2 * votes >= len(answers)]
-    return tuple(agreed[:max_labels]) or (ranked[0][0],)
+def _with_first_spellings(entry: Entry, labelers: dict[str, str]) -> Entry:
+    """Adds the entry's new names to `labelers`."""
+    names = dict.fromkeys(answer.labeler for answer in entry.answers)
+    first = {name: labelers.setdefault(query_key(name), name) for name in names}
+    if all(name == spelling for name, spelling in first.items()):
+        return entry
+    return replace(entry, answers=tuple(replace(answer, labeler=first[answer.labeler]) for answer in entry.answers))
 
 
-def commonest(answers: Iterable[Categories]) -> list[tuple[int, int]]:
-    """Categories with their votes, most first, and in order of appearance among equals."""
-    return Counter(category for categories in answers for category in categories).most_common()
+def _set_answer(answers: dict[int, Categories], query: int, answer: Categories | None) -> None:
+    answers.pop(query, None)
+    if answer is not None:
+        answers[query] = answer
+
+
+def _set_member(queries: set[int], query: int, is_member: bool) -> None:
+    if is_member:
+        queries.add(query)
+    else:
+        queries.discard(query)

@@ -1,16 +1,18 @@
 """Which queries are in the pool and how often, and what the judges said, from the imports that stand."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from pipeline.data.state.random_sample import RandomSample, draw_random_sample
-from stores.records import Import
+from stores.records import Import, ImportRows
 from stores.work import WorkTransaction
 
 SAMPLE_DRAW, AUDIT_DRAW = 1, 2
+LARGEST_TOTAL = 9e18  # of all counts: a little below what 64 bits hold
 
 
 @dataclass(frozen=True)
@@ -21,14 +23,22 @@ class Judge:
 
 @dataclass(frozen=True)
 class Pool:
-    counts: np.ndarray  # by query id; zero for a query outside the pool
+    counts: np.ndarray  # by query id; zero outside the pool, and where a file says so. Their sum fits in 64 bits
+    uncounted: np.ndarray  # the queries that are in the pool with a count of zero
     judges: list[Judge]
     imports: list[Import]
     _audits: dict[int, RandomSample] = field(default_factory=dict, init=False)
 
     @cached_property
+    def inside(self) -> np.ndarray:
+        """By query id, whether it is in the pool."""
+        inside = self.counts > 0
+        inside[self.uncounted] = True
+        return inside
+
+    @cached_property
     def queries(self) -> np.ndarray:
-        return np.flatnonzero(self.counts)
+        return np.flatnonzero(self.inside)
 
     @cached_property
     def gold(self) -> set[int]:
@@ -37,15 +47,15 @@ class Pool:
     @cached_property
     def membership(self) -> str:
         """Changes only when queries join or leave, so importing labels on known queries rebuilds no features."""
-        return hashlib.blake2b(np.packbits(self.counts > 0).tobytes().rstrip(b"\0"), digest_size=16).hexdigest()
+        return hashlib.blake2b(np.packbits(self.inside).tobytes().rstrip(b"\0"), digest_size=16).hexdigest()
 
     def holds(self, queries: np.ndarray) -> np.ndarray:
-        inside = queries < len(self.counts)
-        inside[inside] = self.counts[queries[inside]] > 0
-        return inside
+        held = queries < len(self.inside)
+        held[held] = self.inside[queries[held]]
+        return held
 
     def has(self, query: int) -> bool:
-        return self.count(query) > 0
+        return query < len(self.inside) and bool(self.inside[query])
 
     def count(self, query: int) -> int:
         return int(self.counts[query]) if query < len(self.counts) else 0
@@ -72,14 +82,26 @@ def read_pool(work: WorkTransaction) -> Pool:
     imports = work.imports()
     standing = [(record, work.import_rows(number)) for number, record in enumerate(imports) if not record.undone]
     size = 1 + max((int(rows.queries.max(initial=-1)) for _, rows in standing), default=-1)
-    logged, labelled = np.zeros(size, np.int64), np.zeros(size, np.int64)
+    # Python's integers cannot overflow. Only a store from before the limit was checked at import needs them.
+    kind = np.int64 if total_count(rows for _, rows in standing) <= LARGEST_TOTAL else object
+    logged, labelled = np.zeros(size, kind), np.zeros(size, kind)
+    in_log, in_labels = np.zeros(size, bool), np.zeros(size, bool)
     judges = []
     for record, rows in standing:
         if record.kind == "queries":
-            logged[rows.queries] += rows.counts
+            np.add.at(logged, rows.queries, rows.counts.astype(kind, copy=False))
+            in_log[rows.queries] = True
         elif record.kind == "labels":
-            labelled[rows.queries] = np.maximum(labelled[rows.queries], rows.counts)
+            np.maximum.at(labelled, rows.queries, rows.counts)
+            in_labels[rows.queries] = True
         elif record.kind == "gold":
             judges.append(Judge(record.name, dict(zip(rows.queries.tolist(), rows.gold, strict=True))))
     # Labelling a query is not another sighting of it: a label file's count stands only where no log has one.
-    return Pool(np.where(logged > 0, logged, labelled), judges, imports)
+    counts = np.where(in_log, logged, labelled)
+    if kind is object:
+        counts = (counts // (1 + counts.sum() // int(LARGEST_TOTAL))).astype(np.int64)  # keeps their proportions
+    return Pool(counts, np.flatnonzero((in_log | in_labels) & (counts == 0)), judges, imports)
+
+
+def total_count(imports: Iterable[ImportRows]) -> float:
+    return sum(float(rows.counts.sum(dtype=float)) for rows in imports)

@@ -44,7 +44,7 @@ def draw_random_sample(queries: np.ndarray, counts: np.ndarray, lottery: np.ndar
     size = min(LARGEST_SAMPLE, int(LARGEST_SHARE * len(queries)))
     if size < ANSWERS_NEEDED:
         return RandomSample(np.empty(0, np.int64), np.empty(0), np.empty(0))
-    sizes = 1 + counts / counts.mean()
+    sizes = 1 + counts / (counts.mean() or 1)
     priorities = lottery / sizes
     drawn = np.argpartition(priorities, size)[:size]
     drawn = drawn[np.argsort(priorities[drawn])]

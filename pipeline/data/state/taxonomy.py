@@ -22,23 +22,49 @@ class Taxonomy:
 
     @cached_property
     def ids_by_key(self) -> dict[str, int]:
-        """Codes count as names. So do former names, so that files from before a rename or a merge still import."""
-        former = {category_key(name): each for each in self.active for name in self.categories[each].former_names}
-        codes = {category_key(code): each for each in self.active if (code := self.categories[each].code)}
-        return codes | former | {category_key(self.categories[each].name): each for each in self.active}
+        """The category that each name was given to, even if it has since been merged into one in use.
+
+        Codes count as names. So do former names, so that files from before a rename or a merge still import.
+        """
+        merged = [
+            number
+            for number, category in enumerate(self.categories)
+            if category.retired and not self.categories[self.follow(number)].retired
+        ]
+        merged.sort(key=self._merges_from)  # a merge's target lists the names of those merged into it too
+        names = [
+            *((self.categories[each].code, each) for each in (*merged, *self.active)),
+            *((name, each) for each in (*self.active, *merged) for name in self.categories[each].former_names),
+            *((self.categories[each].name, each) for each in (*merged, *self.active)),
+        ]
+        return {category_key(name): number for name, number in names if name}
 
     @cached_property
     def spellings(self) -> dict[str, str]:
-        return {key: self.categories[number].name for key, number in self.ids_by_key.items()}
+        """For each key, a name that `origin` and `find` take to the same category."""
+        names = {key: self.categories[number].name for key, number in self.ids_by_key.items()}
+        return {
+            key: name if self.ids_by_key.get(category_key(name)) == self.ids_by_key[key] else key
+            for key, name in names.items()
+        }
 
     def names(self, ids: Iterable[int]) -> tuple[str, ...]:
         return tuple(self.categories[number].name for number in ids)
 
-    def find(self, name: str) -> int:
+    def find(self, category: str | int) -> int:
+        """The category in use that a name or an id stands for today."""
+        number = self.follow(self.origin(category) if isinstance(category, str) else category)
+        if self.categories[number].retired:
+            raise UserError(f'The category "{self.categories[number].name}" has been retired. Choose another.')
+        return number
+
+    def origin(self, name: str) -> int:
+        """As `find`, but a merge is not followed."""
         key = category_key(name)
         if key not in self.ids_by_key:
-            nearest = difflib.get_close_matches(key, self.ids_by_key, n=1, cutoff=0)[0]
-            raise UserError(f'There is no category "{name}". The nearest is "{self.spellings[nearest]}".')
+            nearest = difflib.get_close_matches(key, self.ids_by_key, n=1, cutoff=0)
+            advice = f'The nearest is "{self.categories[self.find(nearest[0])].name}".' if nearest else "Add it first."
+            raise UserError(f'There is no category "{name}". {advice}')
         return self.ids_by_key[key]
 
     def current(self, ids: tuple[int, ...]) -> tuple[int, ...] | None:
@@ -52,3 +78,9 @@ class Taxonomy:
         while (target := self.categories[number].merged_into) is not None:
             number = target
         return number
+
+    def _merges_from(self, number: int) -> int:
+        merges = 0
+        while (target := self.categories[number].merged_into) is not None:
+            number, merges = target, merges + 1
+        return merges

@@ -53,6 +53,7 @@ class Dealer:
         `unsaved` queries are answered, but their answers are still on the way. Until the first queries have
         been picked, a hand stays short rather than take others.
         """
+        labeler = snapshot.labels.labeler_named(labeler)
         with self._dealing:
             earlier = self._leases.pop(seat, None)
             seconds = earlier.second_opinions if earlier else set()
@@ -82,7 +83,8 @@ def in_random_sample(snapshot: Snapshot, query: int) -> bool:
 def _wants_answer(snapshot: Snapshot, query: int, labeler: str, is_second_opinion: bool) -> bool:
     standing = snapshot.labels.standing(query)
     unanswered = labeler not in standing if is_second_opinion else not standing
-    return unanswered and snapshot.pool.has(query) and query not in snapshot.pool.gold
+    is_decided = query in snapshot.labels.settled or query in snapshot.pool.gold
+    return unanswered and snapshot.pool.has(query) and not is_decided
 
 
 def _answered_by(snapshot: Snapshot, labeler: str) -> int:
