@@ -19,7 +19,7 @@ FORBIDDEN = {
 # Each may import only those after it.
 ORDER = [
     *("cli", "project", "reports", "evaluation", "labelling", "clusters", "prediction", "training", "features"),
-    *("data", "model", "files", "numerics", "partitions", "progress", "normalise", "errors"),
+    *("data", "model", "files", "numerics", "partitions", "progress", "normalise", "arguments", "errors"),
 ]
 MOST_FILES_IN_A_FOLDER = 14
 
