@@ -11,12 +11,19 @@ PRESETS = {
     "best": ["all-mpnet-base-v2", DEFAULT_ENCODER, "intfloat/e5-small-v2"],
     "multilingual": ["paraphrase-multilingual-MiniLM-L12-v2"],
 }
+# The commits that the published figures were measured with. They stand wherever a name gives no `@revision`.
+PINNED_COMMITS = {
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "sentence-transformers/all-mpnet-base-v2": "e8c3b32edf5434bc2275fc9bab85f82640a19130",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    "intfloat/e5-small-v2": "ffb93f3bd4047442299a41ebb6fa998a38507c52",
+}
 
 
 def model_names(setting: str) -> tuple[str, ...]:
     """The folders or Hugging Face repositories behind a setting. A bare name is one of sentence-transformers'."""
     names = PRESETS.get(setting.lower(), [setting])
-    return tuple(name if "/" in name else f"sentence-transformers/{name}" for name in names)
+    return tuple(name if "/" in name.partition("@")[0] else f"sentence-transformers/{name}" for name in names)
 
 
 def quickest(names: tuple[str, ...]) -> str:
