@@ -26,15 +26,18 @@ def unseal(data: bytes | memoryview) -> memoryview:
     return payload
 
 
-def pack(value: object) -> bytes:
+def pack(value: object, header: bytes = b"") -> bytes:
     """Takes dataclasses, containers and scalars, numpy arrays, CSR matrices and Arrow arrays."""
-    return seal(msgspec.msgpack.encode(value, enc_hook=_to_plain))
+    return seal(header + msgspec.msgpack.encode(value, enc_hook=_to_plain))
 
 
-def unpack(data: bytes | memoryview, kind: type[T]) -> T:
+def unpack(data: bytes | memoryview, kind: type[T], header: bytes = b"") -> T:
     """The result owns its memory, so it outlives the transaction that `data` came from."""
+    payload = unseal(data)
+    if payload[: len(header)] != header:
+        raise BadValueError
     try:
-        return msgspec.msgpack.decode(unseal(data), type=kind, dec_hook=_from_plain)
+        return msgspec.msgpack.decode(payload[len(header) :], type=kind, dec_hook=_from_plain)
     except msgspec.DecodeError as error:
         raise BadValueError from error
 

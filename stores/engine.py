@@ -34,14 +34,23 @@ DAMAGE = (
 FULL_DISK = (errno.ENOSPC, errno.EIO, errno.EFBIG, errno.EDQUOT)
 
 
-def open_lmdb(folder: Path) -> Any:
+def is_read_only(folder: Path) -> bool:
+    """Whether LMDB could not write a store here, or make one."""
+    files = folder / DATA_FILE, folder / LOCK_FILE
+    needed = (next(path for path in (file, folder, folder.parent) if path.exists()) for file in files)
+    return not all(os.access(path, os.W_OK) for path in needed)
+
+
+def open_lmdb(folder: Path, read_only: bool = False) -> Any:
     data = folder / DATA_FILE
     # The map costs only address space, unless that is capped.
     cap = resource.getrlimit(resource.RLIMIT_AS)[0]
     room = ROOM_TO_GROW if cap == resource.RLIM_INFINITY else cap // 8
     size = room + (data.stat().st_size if data.exists() else 0)
-    _reserve_lock_file(folder / LOCK_FILE)
     try:
+        if read_only:  # even a reader's lock needs a file that can be written
+            return lmdb.open(str(folder), map_size=size, readonly=True, lock=False, lib_version=0)
+        _reserve_lock_file(folder / LOCK_FILE)
         return lmdb.open(str(folder), map_size=size, mode=0o600, max_readers=READERS, lib_version=0)
     except (lmdb.MemoryError, lmdb.InvalidParameterError) as error:
         if data.exists() and has_faults(folder):  # a damaged header can ask for any amount of memory

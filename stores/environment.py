@@ -6,13 +6,15 @@ import shutil
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from stores.codec import BadValueError
-from stores.engine import DATA_FILE, has_faults, open_lmdb, plain_errors
-from stores.errors import DamagedStore, StoreError
+from stores.engine import DATA_FILE, has_faults, is_read_only, open_lmdb, plain_errors
+from stores.errors import DamagedStore, ReadOnlyStore, StoreError
 from stores.transaction import Transaction
+
+WRITER_PATIENCE = 30.0  # seconds
 
 
 class Environment:
@@ -33,6 +35,7 @@ class Environment:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.is_read_only = is_read_only(folder)
         # Every user of the store shares this lock, so that `alone` can tell when there is no other.
         self._lock = os.open(folder, os.O_RDONLY)
         weakref.finalize(self, os.close, self._lock)
@@ -41,7 +44,7 @@ class Environment:
 
     def _connect(self) -> None:
         with plain_errors(self.folder):
-            self._handle = open_lmdb(self.folder)
+            self._handle = open_lmdb(self.folder, self.is_read_only)
             # A finished transaction that someone still refers to would keep the handle open, and bar the next.
             weakref.finalize(self, self._handle.close).atexit = False
             self._handle.reader_check()  # a killed reader would keep old pages from being reused
@@ -52,8 +55,9 @@ class Environment:
 
     def verify(self) -> None:
         """Checks the tree's structure without LMDB, which may abort on a damaged page, or skip it in silence."""
-        for write in (False, True):  # a commit in mid-check can look like a fault, so writers wait for a second look
-            with plain_errors(self.folder), self._handle.begin(write=write):
+        # A commit in mid-check can look like a fault, so writers wait for a second look.
+        for transaction in (self.read, self.read if self.is_read_only else self.write):
+            with transaction():
                 if not has_faults(self.folder):
                     return
         raise DamagedStore(self.folder)
@@ -66,8 +70,27 @@ class Environment:
     @contextmanager
     def write(self) -> Iterator[Transaction]:
         """On disk when the block ends, or not at all."""
+        self._wait_for_writer()
         with plain_errors(self.folder), self._handle.begin(write=True, buffers=True) as raw:
             yield Transaction(raw)
+
+    def _wait_for_writer(self) -> None:
+        """LMDB waits for its write lock without limit, and on macOS a killed writer never gives that lock up."""
+        if self.is_read_only:
+            raise ReadOnlyStore(self.folder)
+
+        def take_turn() -> None:
+            with suppress(Exception):  # the real transaction meets the same error, and reports it
+                self._handle.begin(write=True).abort()
+
+        waiter = threading.Thread(target=take_turn, daemon=True)
+        waiter.start()
+        waiter.join(WRITER_PATIENCE)
+        if waiter.is_alive():
+            raise StoreError(
+                f"Nothing was saved: another command has held {self.folder} for {WRITER_PATIENCE:.0f} seconds. "
+                "If none is at work, one was killed while writing: stop the screen and all commands, then start again."
+            )
 
     def copy_to(self, folder: Path) -> None:
         """A consistent copy, taken while others write."""
@@ -77,8 +100,10 @@ class Environment:
     @contextmanager
     def alone(self) -> Iterator[None]:
         """Keeps other processes out of the store, or fails at once if one is in it."""
+        if self.is_read_only:
+            raise ReadOnlyStore(self.folder)
         # A failed attempt lets go of the shared lock for a moment, in which no rival's attempt may succeed.
-        with _locked(self.folder.parent):
+        with locked(self.folder.parent):
             try:
                 fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
@@ -121,10 +146,11 @@ def _fill(folder: Path, items: Iterable[tuple[memoryview, memoryview]]) -> None:
 
 
 @contextmanager
-def _locked(folder: Path) -> Iterator[None]:
+def locked(folder: Path, wait: bool = True) -> Iterator[None]:
+    """Held until the block or the process ends. Without `wait`, a folder that is held raises BlockingIOError."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
         yield
     finally:
         os.close(descriptor)

@@ -1,4 +1,4 @@
-"""People's work as it is stored. These names and types are store format 1: a change needs a migration."""
+"""People's work as it is stored. A new field needs a default; any other change needs a migration."""
 
 from dataclasses import dataclass, field
 from itertools import compress

@@ -17,9 +17,16 @@ class Transaction:
     def __init__(self, raw: Any) -> None:
         self.raw = raw
 
+    def header(self, key: bytes) -> bytes:
+        """What stands before the value of this key, under its checksum."""
+        return b""
+
+    def all_keys(self) -> list[bytes]:
+        return [bytes(key) for key in self.raw.cursor().iternext(values=False)]
+
     def get(self, key: str, kind: type[T]) -> T | None:
         data = self.raw.get(key.encode())
-        return None if data is None else unpack(data, kind)
+        return None if data is None else unpack(data, kind, self.header(key.encode()))
 
     def require(self, key: str, kind: type[T]) -> T:
         """A value whose absence is damage."""
@@ -29,7 +36,7 @@ class Transaction:
         return value
 
     def put(self, key: str, value: object) -> None:
-        self.raw.put(key.encode(), pack(value))
+        self.raw.put(key.encode(), pack(value, self.header(key.encode())))
 
     def delete(self, key: str) -> None:
         self.raw.delete(key.encode())

@@ -10,11 +10,11 @@ from stores.codec import BadValueError
 from stores.engine import DATA_FILE
 from stores.environment import Environment
 from stores.errors import DamagedStore, StoreError
+from stores.formats import FORMAT, FORMAT_KEY, check_keys, in_its_format, migrated
 from stores.records import Category, Entry, Import, ImportRows, Queue, Solution
 from stores.transaction import Transaction, numbered
 
 FOLDER = "work.lmdb"
-FORMAT = 1
 
 
 class WorkTransaction:
@@ -43,6 +43,14 @@ class WorkTransaction:
     def put_import(self, number: int, record: Import) -> None:
         self.values.put(numbered("imports", number), record)
         self.touch("imports")
+
+    def other_files(self) -> list[str]:
+        """As `Import.file`, for files that the project was given but that made no import."""
+        return self.values.get("other-files", list[str]) or []
+
+    def add_other_file(self, identity: str | None) -> None:
+        if identity and identity not in (known := self.other_files()):
+            self.values.put("other-files", [*known, identity])
 
     def import_rows(self, number: int) -> ImportRows:
         return self.values.require(numbered("import-rows", number), ImportRows)
@@ -87,25 +95,24 @@ class WorkStore:
         data = project / FOLDER / DATA_FILE
         if not data.exists() or not data.stat().st_size:  # LMDB would quietly start an empty store
             raise DamagedStore(data.parent)
+        self._project = project
         self.environment = Environment.at(data.parent)
+        self.verify()
+
+    def verify(self) -> None:
+        """Checks the structure and the keys. Values are checked as they are read."""
         self.environment.verify()
-        with self.environment.read() as values:
-            stored = values.get("format", int)
-        if stored is None:
-            raise DamagedStore(data.parent)
-        if stored > FORMAT:
-            raise StoreError(
-                f"{project} was written by a newer protolabel (store format {stored}). Upgrade to open it."
-            )
+        with self.read() as work:
+            check_keys(work.values)
 
     @classmethod
-    def create(cls, project: Path, categories: list[Category]) -> None:
+    def create(cls, project: Path, categories: list[Category], category_file: str | None = None) -> None:
         """The store appears whole or not at all. One that an interrupted `init` left unused is taken over."""
         if not (project / FOLDER).exists():
             unfinished = project / f"{FOLDER}.new"
             shutil.rmtree(unfinished, ignore_errors=True)
             with Environment.at(unfinished).write() as values:
-                values.put("format", FORMAT)
+                values.put(FORMAT_KEY, FORMAT)
             unfinished.rename(project / FOLDER)
         with cls(project).write() as work:
             if work.imports():
@@ -113,16 +120,20 @@ class WorkStore:
                     f"{project} holds a project that lost its settings. An empty protolabel.toml opens it."
                 )
             work.put_categories(categories)
+            work.add_other_file(category_file)
 
     @contextmanager
     def read(self) -> Iterator[WorkTransaction]:
         with self.environment.read() as values:
-            yield WorkTransaction(values)
+            yield WorkTransaction(in_its_format(values, self._project))
 
     @contextmanager
     def write(self) -> Iterator[WorkTransaction]:
         with self.environment.write() as values:
-            yield WorkTransaction(values)
+            yield self._for_writing(values)
 
     def rewrite(self, change: Callable[[WorkTransaction], None]) -> None:
-        self.environment.rewrite(lambda values: change(WorkTransaction(values)))
+        self.environment.rewrite(lambda values: change(self._for_writing(values)))
+
+    def _for_writing(self, values: Transaction) -> WorkTransaction:
+        return WorkTransaction(migrated(in_its_format(values, self._project)))

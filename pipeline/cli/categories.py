@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pipeline.cli.common import show, with_project
+from pipeline.cli.common import say, show, with_project
 
 if TYPE_CHECKING:
     from pipeline.project import Project
@@ -17,9 +17,16 @@ def categories() -> None:
 
 @categories.command("list")
 @with_project
-def list_(project: "Project") -> None:
+@click.option("--retired", is_flag=True, help="List the retired categories instead, and what each was merged into.")
+def list_(project: "Project", retired: bool) -> None:
     """Print each category with its keywords."""
-    show(*(f"{each.name}\t{'; '.join(each.keywords)}".rstrip() for each in project.categories.all()))
+    editor = project.categories
+    if retired:
+        show(*(f"{each.name}\t{each.merged_into or ''}".rstrip() for each in editor.retired()))
+        return
+    show(*(f"{each.name}\t{'; '.join(each.keywords)}".rstrip() for each in editor.in_use()))
+    if count := len(editor.retired()):
+        say(f"Retired or merged: {count:,}. List them with --retired.")
 
 
 @categories.command()
@@ -27,7 +34,7 @@ def list_(project: "Project") -> None:
 @click.argument("name")
 def add(project: "Project", name: str) -> None:
     """Add a category, or bring back a retired one."""
-    project.categories.add(name)
+    say(project.categories.add(name))
 
 
 @categories.command()
@@ -35,8 +42,8 @@ def add(project: "Project", name: str) -> None:
 @click.argument("name")
 @click.argument("new_name")
 def rename(project: "Project", name: str, new_name: str) -> None:
-    """Rename a category. Files with the old name still import."""
-    project.categories.rename(name, new_name)
+    """Rename a category or a level, with the categories under it. Files with the old name still import."""
+    say(project.categories.rename(name, new_name))
 
 
 @categories.command()
@@ -45,7 +52,7 @@ def rename(project: "Project", name: str, new_name: str) -> None:
 @click.argument("into")
 def merge(project: "Project", name: str, into: str) -> None:
     """Move a category's labels and keywords into another."""
-    project.categories.merge(name, into)
+    say(project.categories.merge(name, into))
 
 
 @categories.command()
@@ -53,7 +60,7 @@ def merge(project: "Project", name: str, into: str) -> None:
 @click.argument("name")
 def retire(project: "Project", name: str) -> None:
     """Stop using a category. Queries that had no other become unlabelled."""
-    project.categories.retire(name)
+    say(project.categories.retire(name))
 
 
 @categories.command()
@@ -62,7 +69,7 @@ def retire(project: "Project", name: str) -> None:
 @click.argument("words", metavar="[KEYWORD]...", nargs=-1)
 def keywords(project: "Project", name: str, words: tuple[str, ...]) -> None:
     """Replace a category's keywords."""
-    project.categories.set_keywords(name, words)
+    say(project.categories.set_keywords(name, words))
 
 
 COMMANDS = [categories]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from pipeline.data.guesses import Recorder
 from pipeline.data.outputs import safe_output
 from pipeline.data.workspace import Workspace
 from pipeline.files.records import LabelRow, PredictionBatch
@@ -20,7 +21,11 @@ def export_predictions(
 ) -> None:
     """With no `output`, to standard output."""
     path = None if output is None else safe_output(workspace, output, source)
-    writers.write_predictions(path, batches, workspace.settings.max_labels)
+    recorder = Recorder(workspace.folder, workspace.snapshot().taxonomy, path.name if path else "")
+    try:
+        writers.write_predictions(path, recorder.watching(batches), workspace.settings.max_labels)
+    finally:  # what went to standard output is out, even if the rest failed
+        recorder.save()
 
 
 def label_rows(workspace: Workspace, by_labeler: bool) -> Iterator[LabelRow]:

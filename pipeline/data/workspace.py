@@ -11,6 +11,8 @@ from pipeline.data.state.labels import Labels
 from pipeline.data.state.pool import read_pool
 from pipeline.data.state.snapshot import Snapshot
 from pipeline.data.state.taxonomy import Taxonomy
+from pipeline.model.encoders.files import encoder_identity
+from pipeline.model.encoders.names import model_names
 from pipeline.progress import Progress, silent
 from stores.queries import QueryTable, read_queries
 from stores.work import WorkStore, WorkTransaction
@@ -64,7 +66,8 @@ class Workspace:
             labels = labels.after(list(work.log(len(labels.entries))))
             self._memo["labels"] = basis, labels
             solution = work.version("solution")
-            version = settings, basis, imports, corrections, len(labels.entries), solution
+            encoders = tuple(map(encoder_identity, model_names(settings.encoder)))
+            version = settings, basis, imports, corrections, len(labels.entries), solution, encoders
             return self._memo.remember(
                 "snapshot", version, lambda: Snapshot(settings, pool, labels, corrections, solution)
             )

@@ -101,7 +101,7 @@ def test_damage_is_not_backed_up(damaged, sound, tmp_path):
 
 def test_work_from_a_newer_version_is_refused_and_left_untouched(tiny, cli):
     with tiny.workspace.work.write() as work:
-        work.values.put("format", 2)
+        work.values.put("format", 3)
     before = (tiny.folder / "work.lmdb/data.mdb").read_bytes()
     (line,) = cli("train", tiny.folder, fails=True).stderr.splitlines()
     assert "newer" in line and "Upgrade" in line

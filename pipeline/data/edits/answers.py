@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 
+from pipeline.arguments import listed
 from pipeline.data.edits.spellings import check_queries, correct_in, correct_queries, find_queries
 from pipeline.data.state.labels import Labels
 from pipeline.data.workspace import Workspace
@@ -32,6 +33,8 @@ def save_answers(
     """
     if not collapse(labeler):
         raise UserError("A labeller needs a name. Enter one and save again.")
+    if isinstance(categories, str):
+        categories = listed(categories)
     with workspace.work.write() as work:
         snapshot, table = workspace.snapshot_in(work), workspace.queries_in(work)
         labels, queries = snapshot.labels, list(dict.fromkeys(map(int, queries)))

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
+from pipeline.arguments import listed
 from pipeline.data.state.taxonomy import Taxonomy
 from pipeline.data.workspace import Workspace
 from pipeline.errors import UserError
@@ -120,7 +121,7 @@ class CategoryEditor:
         with self._editing() as (taxonomy, categories):
             number = _locate(taxonomy, category)
             _check_as_seen(taxonomy, number, category)
-            old, new = categories[number], with_keywords(categories[number], keywords)
+            old, new = categories[number], with_keywords(categories[number], listed(keywords))
             if isinstance(category, ListedCategory) and old.keywords not in (category.keywords, new.keywords):
                 raise UserError(f'The keywords of "{old.name}" have changed since this page was shown. Look again.')
             categories[number] = new

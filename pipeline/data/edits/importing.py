@@ -8,9 +8,12 @@ import numpy as np
 
 from pipeline.data.edits.incoming import Incoming
 from pipeline.data.edits.keywords import add_keywords, remove_keywords
+from pipeline.data.edits.new_answers import only_new
+from pipeline.data.edits.repeats import digest_of, earlier_import
 from pipeline.data.settings import DEFAULT_LABELER
 from pipeline.data.state.labels import Labels
 from pipeline.data.state.pool import LARGEST_TOTAL, total_count
+from pipeline.data.state.snapshot import Snapshot
 from pipeline.data.workspace import Workspace
 from pipeline.errors import UserError
 from pipeline.numerics.arrow_arrays import take
@@ -48,8 +51,10 @@ def store_imports(workspace: Workspace, files: Sequence[Incoming]) -> list[Impor
         if file.kind == "gold" and not file.answers:
             raise UserError(f"{file.reading.name} holds no categories, so it cannot be gold. Import it with --queries.")
     with workspace.work.write() as work:
-        labels = workspace.snapshot_in(work).labels
-        summaries = [_store(workspace, work, labels, file) for file in files]
+        snapshot, summaries = workspace.snapshot_in(work), []
+        for file in files:
+            snapshot = replace(snapshot, labels=snapshot.labels.after(list(work.log(len(snapshot.labels.entries)))))
+            summaries.append(_store(workspace, work, snapshot, file))
         standing = (work.import_rows(number) for number, record in enumerate(work.imports()) if not record.undone)
         if total_count(standing) > LARGEST_TOTAL:
             raise UserError("The project's counts would add up to more than 9 x 10^18. Check the column of counts.")
@@ -75,16 +80,17 @@ def undo_import(workspace: Workspace, number: int | None = None) -> Import:
     return record
 
 
-def _store(workspace: Workspace, work: WorkTransaction, labels: Labels, file: Incoming) -> ImportSummary:
-    earlier, digest, name = work.imports(), file.digest, file.reading.name
-    for number, record in enumerate(earlier, start=1):
-        if record.digest == digest and not record.undone:
-            return ImportSummary(number, file.kind, name, repeated=True)
+def _store(workspace: Workspace, work: WorkTransaction, snapshot: Snapshot, file: Incoming) -> ImportSummary:
+    earlier, digest, name, labels = work.imports(), digest_of(file), file.reading.name, snapshot.labels
+    if number := earlier_import(work, labels, file, digest):
+        if file.file != earlier[number - 1].file:
+            work.add_other_file(file.file)
+        return ImportSummary(number, file.kind, name, repeated=True)
 
+    file = only_new(workspace, snapshot, file, workspace.queries_in(work))
     queries, new_queries = _query_ids(workspace, work, file)
-    answers = [
-        Answer(int(queries[each.query]), each.labeler or DEFAULT_LABELER, each.categories) for each in file.answers
-    ]
+    labelers = {who: labels.labeler_named(who or DEFAULT_LABELER) for who in {each.labeler for each in file.answers}}
+    answers = [Answer(int(queries[each.query]), labelers[each.labeler], each.categories) for each in file.answers]
     rows, entry = ImportRows(queries, file.counts), None
     if file.kind == "gold":
         judged = np.array([answer.query for answer in answers])
@@ -132,6 +138,7 @@ def _disputes(labels: Labels, answers: list[Answer]) -> list[str]:
         return []
     queries, names = zip(*others, strict=True)
     return [
-        f"On {len(set(queries)):,} queries, different answers by {', '.join(sorted(set(names)))} still count. "
-        "To replace a person's answers, undo this import and give their name as --labeler."
+        f"On {len(set(queries)):,} queries, different answers by {', '.join(sorted(set(names)))} still count, and "
+        "win a tie; the Team page lists them. To replace a person's answers, undo this import and give their name "
+        "as --labeler."
     ]

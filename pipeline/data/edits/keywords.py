@@ -15,11 +15,12 @@ def add_keywords(work: WorkTransaction, keywords: Mapping[int, list[str]]) -> di
     if not keywords:
         return {}
     categories, imported, claimed = work.categories(), _standing_keys(work), {}
-    for number, words in keywords.items():
+    for named, words in keywords.items():
+        number = Taxonomy(categories).follow(named)
         before = categories[number].keywords
         typed = set(map(query_key, before)) - imported[number]
         categories[number] = with_keywords(categories[number], [*before, *words])
-        claimed[number] = tuple(word for word in words if query_key(word) not in typed)
+        claimed[named] = tuple(word for word in words if query_key(word) not in typed)
     work.put_categories(categories)
     return claimed
 

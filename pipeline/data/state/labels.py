@@ -104,8 +104,10 @@ class Labels:
             if answer.categories is None:
                 standing.setdefault(labeler, (step, None))
                 continue
-            standing.pop(labeler, None)
             categories = self.taxonomy.current(answer.categories)
+            if labeler in standing and standing[labeler][1] == categories and self.entries[step].source == "import":
+                continue  # keeps its place, which decides ties
+            standing.pop(labeler, None)
             if categories is None:
                 if labeler == settler:  # all that the settlement chose is retired, so the query is open again
                     settler, overruled = None, set()

@@ -21,7 +21,8 @@ class PastAnswer:
     query: int
     text: str
     categories: tuple[str, ...] | None  # None is a skip
-    is_latest: bool
+    is_latest: bool  # it still counts
+    is_overruled: bool  # by a settlement
 
 
 def history(snapshot: Snapshot, table: QueryTable, words: str, limit: int, only_skipped: bool) -> list[PastAnswer]:
@@ -43,9 +44,14 @@ def history(snapshot: Snapshot, table: QueryTable, words: str, limit: int, only_
 
     def described(step: int, answer: Answer) -> PastAnswer:
         entry, text = labels.entries[step], table.texts([answer.query])[0]
-        latest = max(number for number, other in labels.live(answer.query) if other.labeler == answer.labeler)
+        theirs = [(number, each) for number, each in labels.live(answer.query) if each.labeler == answer.labeler]
+        # A skip replaces no answer.
+        last = max((number for number, each in theirs if each.categories is not None), default=theirs[-1][0])
+        standing, is_their_last = labels.standing(answer.query), step == last
+        is_overruled = is_their_last and answer.categories is not None and standing.get(answer.labeler) is None
+        is_latest = is_their_last and answer.labeler in standing and not is_overruled
         origin = step, len(entry.answers), entry.time, entry.source, answer.labeler
-        return PastAnswer(*origin, answer.query, text, names(answer), step == latest)
+        return PastAnswer(*origin, answer.query, text, names(answer), is_latest, is_overruled)
 
     return list(islice((described(step, answer) for step, answer in _newest_first(snapshot) if matches(answer)), limit))
 
