@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Callable
+from dataclasses import fields
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -39,19 +40,40 @@ def with_project(command: Command) -> Command:
 
 
 def with_read_options(command: Command) -> Command:
-    """Adds the options that settle an ambiguous file, and passes them as `options`."""
+    """Adds the options that settle an ambiguous file, and passes them as `options`, with any `date_options`."""
 
     @click.option("--text-column", metavar="C", help="The column that holds the queries.")
-    @click.option("--label-column", metavar="C", multiple=True, help="A column that holds categories. Repeats.")
+    @click.option(
+        "--label-column", "label_columns", metavar="C", multiple=True, help="A column that holds categories. Repeats."
+    )
     @click.option("--count-column", metavar="C", help="The column that says how often a query occurred.")
+    @click.option("--header-row", metavar="N|none", type=_row_number, help="The row that names the columns.")
+    @click.option("--sheet", metavar="NAME", help="The sheet of a workbook, or the file in a zip.")
     @click.option("--encoding", metavar="NAME", help="For files that are not UTF-8, UTF-16 or Windows-1252.")
     @wraps(command)
-    def gathered(
-        *args: Any, text_column: str, label_column: tuple[str], count_column: str, encoding: str, **rest: Any
-    ) -> None:
-        command(*args, options=ReadOptions(text_column, label_column, count_column, encoding), **rest)
+    def gathered(*args: Any, **given: Any) -> None:
+        chosen = {each.name: given.pop(each.name) for each in fields(ReadOptions) if each.name in given}
+        command(*args, options=ReadOptions(**chosen), **given)
 
     return gathered
+
+
+def date_options(command: Command) -> Command:
+    """Goes above `with_read_options`."""
+    for option in (
+        click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="For dates like 01/02/2024."),
+        click.option("--date", metavar="D", help="The day or month of all the queries, such as 2024-01."),
+        click.option("--segment-column", metavar="C", help="The column that says where a query occurred."),
+        click.option("--date-column", metavar="C", help="The column that says when a query occurred."),
+    ):
+        command = option(command)
+    return command
+
+
+def _row_number(text: str) -> int:
+    if text != "none" and not text.isdecimal():
+        raise ValueError("Give a row's number from 1, or `none`.")
+    return 0 if text == "none" else int(text)
 
 
 def say(*notes: object) -> None:

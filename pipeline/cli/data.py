@@ -1,12 +1,13 @@
 """Commands that make a project and move data in and out of it."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from pipeline.cli.common import FILE, FOLDER, say, with_project, with_read_options
-from pipeline.files.records import Reading, ReadOptions
+from pipeline.cli.common import FILE, FOLDER, date_options, say, show, with_project, with_read_options
+from pipeline.files.records import NO_COLUMN, Reading, ReadOptions
 from pipeline.model.encoders.names import DEFAULT_ENCODER
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ encoder_option = click.option(
 
 @click.command()
 @click.argument("folder", metavar="PROJECT", type=FOLDER)
-@click.option("--categories", type=FILE, required=True, help="One a line; a backslash separates levels.")
+@click.option("--categories", type=FILE, required=True, help="One a line, or a taxonomy with levels.")
 @click.option("--max-labels", metavar="N", type=click.IntRange(1), default=5, help="Most categories for one query.")
 @encoder_option
 @click.option("--seed", metavar="N", type=click.IntRange(0), default=0, help="Decides every random choice.")
@@ -33,6 +34,7 @@ def init(folder: Path, categories: str, max_labels: int, encoder: str, seed: int
 
     project = Project.init(folder, categories, max_labels, encoder, options, seed=seed)
     say(
+        *project.init_notes,
         f"Made {folder} with {len(project.categories.all()):,} categories.",
         f"Next: protolabel import {folder} --queries FILE",
     )
@@ -56,12 +58,22 @@ def demo(folder: Path, encoder: str) -> None:
 @click.option("--gold", type=FILE, multiple=True, help="One judge's labels, to score against. Repeats.")
 @click.option("--keywords", type=FILE, multiple=True, help="Categories, each with words that speak for it. Repeats.")
 @click.option("--labeler", metavar="NAME", help="Whose labels these are, in place of any names in the file.")
+@click.option("--dry-run", is_flag=True, help="Show the first rows as they would be read, and store nothing.")
+@date_options
 @with_read_options
-def import_(project: "Project", labeler: str | None, options: ReadOptions, **files: tuple[str, ...]) -> None:
+def import_(
+    project: "Project", labeler: str | None, dry_run: bool, options: ReadOptions, **files: tuple[str, ...]
+) -> None:
     """Add data. If any file is refused, nothing is added."""
     if not any(files.values()):
         raise click.UsageError("Name a file with --queries, --labels, --gold or --keywords.")
-    say(*project.import_data(labeler=labeler, options=options, **files))
+    if not dry_run:
+        say(*project.import_data(labeler=labeler, options=options, **files))
+        return
+    from pipeline.data.edits.previews import preview_files
+
+    show(*map(str, preview_files(project.workspace, files, labeler, options)))
+    say("Nothing was imported.")
 
 
 @click.command()
@@ -109,6 +121,7 @@ def forget(project: "Project", texts: tuple[str, ...], queries: tuple[str, ...],
 
     if not texts and not queries:
         raise click.UsageError("Name the queries, or a file of them with --queries.")
+    options = replace(options, count_column=NO_COLUMN, date_column=NO_COLUMN)  # only the texts matter
     listed = [text for file in queries for batch in read_queries(file, options, Reading()) for text in batch.texts]
     found = project.forget([*texts, *listed])
     say(

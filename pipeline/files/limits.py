@@ -2,6 +2,7 @@
 
 MAX_TEXT_LENGTH = 10_000  # characters in an imported text
 MAX_LINE_LENGTH = 1_000_000  # characters of one line that are read at all
+MAX_CELL_LENGTH = 10_000_000  # characters in a quoted cell, which may span lines
 MAX_CATEGORIES = 10_000
 MAX_CATEGORY_LENGTH = 500
 MAX_COUNT = 10**15

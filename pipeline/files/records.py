@@ -1,10 +1,13 @@
 """What the readers return and the writers take."""
 
+import datetime
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+NO_COLUMN = "none"
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,12 @@ class ReadOptions:
     label_columns: tuple[str, ...] = ()
     count_column: str | None = None
     encoding: str | None = None
+    header_row: int | None = None  # from 1, or 0 for a file with no header
+    sheet: str | None = None  # of a workbook, or a file in a zip
+    date_column: str | None = None
+    segment_column: str | None = None
+    date: str | datetime.date | None = None  # of every row, for a file with no dates of its own
+    date_order: str | None = None  # "dmy" or "mdy", where no row tells whether the day or the month comes first
 
 
 @dataclass(frozen=True)
@@ -23,6 +32,16 @@ class QueryBatch:
 
     texts: list[str]
     counts: list[int] | None = None  # None where the file has no count column
+    are_volumes: bool = False  # then a query's count is the same on each of its rows, and is not added up
+    days: list[datetime.date | None] | None = None  # None where the file has no dates, and for a row without one
+    segments: list[str] | None = None  # empty for a row without one
+
+
+@dataclass(frozen=True)
+class ListedCategory:
+    name: str
+    code: str = ""  # its id in the file
+    description: str = ""
 
 
 @dataclass(frozen=True)
@@ -34,6 +53,8 @@ class LabelRow:
     skipped: bool = False
     labeler: str | None = None
     count: int | None = None
+    by_model: bool | None = None  # in a file of predictions, whether the row is marked as the model's
+    probability: float | None = None  # there, of the first category
 
 
 @dataclass(frozen=True)
@@ -68,3 +89,10 @@ class Reading:
     name: str = ""
     notes: list[str] = field(default_factory=list)
     unit: str = "line"  # what positions count: lines, or rows where the file has no lines
+    columns: list[str] = field(default_factory=list)  # the headings, or else the columns' numbers
+    chosen: dict[str, list[str]] = field(
+        default_factory=dict
+    )  # the columns that were taken, by the option that names them
+    header_row: int = 0
+    sheets: list[str] = field(default_factory=list)
+    sheet: str | None = None

@@ -2,24 +2,32 @@
 
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pipeline.data.edits.importing import ImportSummary
+from pipeline.data.edits.importing import ImportSummary, store_imports
+from pipeline.data.edits.incoming import Incoming, read_file
+from pipeline.data.edits.new_answers import only_new
+from pipeline.data.edits.previews import Preview, preview_of, preview_of_categories
 from pipeline.data.outputs import REPORTS_FOLDER
-from pipeline.files.read import readers
-from pipeline.files.records import Reading, ReadOptions
+from pipeline.data.state.taxonomy import Taxonomy
+from pipeline.errors import UserError
+from pipeline.files.read.readers import read_categories
+from pipeline.files.records import NO_COLUMN, Reading, ReadOptions
 from pipeline.files.sources import Source
-from pipeline.progress import Progress
+from pipeline.progress import Progress, silent
 from pipeline.project import Project
 
-PREVIEW_ROWS = 5
+__all__ = ["NO_COLUMN", "Download", "Inspection", "Reading", "download", "import_upload", "inspect", "start_project"]
 
 
 @dataclass(frozen=True)
-class Preview:
-    first: list[str]
-    notes: list[str]
+class Inspection:
+    """A preview, or else the problem. `reading` has the file's columns either way, to choose from."""
+
+    reading: Reading
+    preview: Preview | None
+    problem: str = ""
 
 
 @dataclass(frozen=True)
@@ -29,32 +37,46 @@ class Download:
     notes: list[str]
 
 
-def preview_queries(source: Source, options: ReadOptions) -> Preview:
+def inspect(
+    source: Source, kind: str, options: ReadOptions, project: Project | None = None, labeler: str = ""
+) -> Inspection:
+    """Without a project, only queries and categories can be read."""
     reading = Reading()
-    first: list[str] = []
-    rows = 0
-    for batch in readers.read_queries(source, options, reading):
-        first, rows = first or batch.texts[:PREVIEW_ROWS], rows + len(batch.texts)
-    return Preview(first, [f"{rows:,} rows.", *reading.notes])
+    try:
+        if kind == "categories":
+            return Inspection(reading, preview_of_categories(read_categories(source, options, reading), reading))
+        taxonomy = project.workspace.snapshot().taxonomy if project else Taxonomy([])
+        file = _signed(read_file(kind, source, options, taxonomy, None, silent, reading), labeler)
+        if project:
+            file = only_new(project.workspace, project.workspace.snapshot(), file)
+        return Inspection(reading, preview_of(file, taxonomy))
+    except UserError as error:
+        return Inspection(reading, None, str(error))
 
 
-def preview_categories(source: Source, options: ReadOptions) -> Preview:
-    reading = Reading()
-    names = readers.read_categories(source, _for_categories(options), reading)
-    return Preview(names[:PREVIEW_ROWS], [f"{len(names):,} categories.", *reading.notes])
+def import_upload(project: Project, kind: str, source: Source, options: ReadOptions, labeler: str) -> ImportSummary:
+    workspace = project.workspace
+    file = read_file(kind, source, options, workspace.snapshot().taxonomy, None, workspace.progress, Reading())
+    return store_imports(workspace, [_signed(file, labeler)])[0]
+
+
+def _signed(file: Incoming, labeler: str) -> Incoming:
+    """Labels are those of the person at the page, unless their row names someone."""
+    if file.kind != "labels":
+        return file
+    return replace(file, answers=[replace(answer, labeler=answer.labeler or labeler) for answer in file.answers])
 
 
 def start_project(
     folder: Path,
-    queries: Source,
-    categories: Source,
+    queries: tuple[Source, ReadOptions],
+    categories: tuple[Source, ReadOptions],
     max_labels: int,
     encoder: str,
-    options: ReadOptions,
     progress: Progress,
 ) -> ImportSummary:
-    project = Project.init(folder, categories, max_labels, encoder, _for_categories(options), progress)
-    return project.import_data(queries=queries, options=options)[0]
+    project = Project.init(folder, categories[0], max_labels, encoder, categories[1], progress)
+    return project.import_data(queries=queries[0], options=queries[1])[0]
 
 
 def download(project_folder: Path, name: str, write: Callable[[Path], list[str]]) -> Download:
@@ -65,8 +87,3 @@ def download(project_folder: Path, name: str, write: Callable[[Path], list[str]]
         path = Path(folder) / name
         notes = write(path)
         return Download(name, path.read_bytes(), notes)
-
-
-def _for_categories(options: ReadOptions) -> ReadOptions:
-    """The named columns are those of the queries' file."""
-    return ReadOptions(encoding=options.encoding)

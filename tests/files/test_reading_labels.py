@@ -126,7 +126,7 @@ def test_label_studio_gives_each_annotation_and_no_prediction(file, read):
     ],
 )
 def test_category_files(name, content, expected, file):
-    assert read_categories(file(name, content), ReadOptions(), Reading()) == expected
+    assert [each.name for each in read_categories(file(name, content), ReadOptions(), Reading())] == expected
 
 
 @pytest.mark.parametrize(

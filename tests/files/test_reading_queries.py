@@ -104,7 +104,7 @@ def test_other_encodings_must_be_named(last, encoding, file, read):
 
 @pytest.mark.parametrize(
     ("name", "content"),
-    [("a.txt", "a\n\n{}\n"), ("a.csv", "id,query\n1,a\n\n2,\n3,{}\n"), ("a.csv", "query\na\n\n{}\n")],
+    [("a.txt", "a\n\n{}\n"), ("a.csv", "id,query\n1,a\n2,\n3,{}\n"), ("a.csv", "query\na\n\n{}\n")],
 )
 def test_inputs_keep_blank_and_long_rows(name, content, file, read):
     (batch,) = read.inputs(file(name, content.format("x" * 200_000)))

@@ -18,7 +18,7 @@ needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public data is no
 
 
 def categories(path):
-    return read_categories(path, ReadOptions(), Reading())
+    return [each.name for each in read_categories(path, ReadOptions(), Reading())]
 
 
 def cases_with(key):

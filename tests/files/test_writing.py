@@ -9,15 +9,15 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from pipeline.errors import UserError
-from pipeline.files import xlsx
 from pipeline.files.atomic import refuse_overwrite, whole_file
 from pipeline.files.records import LabelRow, Prediction, PredictionBatch
+from pipeline.files.write import xlsx
 from pipeline.files.write.writers import holds_labelers, write_labels, write_predictions
 from pipeline.normalise import category_key, category_name, collapse
 
 WITH_COLUMNS = [".csv", ".csv.gz", ".xlsx", ".jsonl", ".parquet"]
 TRAPS = ["=1", "'=1", "'", '"', ",", ";", "|", " ", "\\", "%20", "_x000D_", "<r>", "</r>", "__label__", "\ufeff", "007"]
-TRAPS += ["query", "Total: ", "[]", "skipped", "\0"]
+TRAPS += ["query", "Total: ", "[]", "skipped", "\0", "__comment__", "# ", ", "]
 
 pieces = st.lists(st.text(max_size=6) | st.sampled_from(TRAPS), min_size=1, max_size=3).map("".join)
 texts = pieces.map(collapse).filter(bool)
@@ -56,6 +56,15 @@ def test_the_kdd_layout_is_raw_and_says_what_it_lost(tmp_path):
     assert "none applies" in notes and "skipped" in notes
 
 
+def test_tsv_is_guarded_and_txt_and_standard_output_are_raw(tmp_path, capsys, read):
+    batches = [PredictionBatch([Prediction("=1+1", ("-x",))])]
+    for path in (tmp_path / "a.tsv", tmp_path / "a.txt", None):
+        write_predictions(path, batches, 1)
+    assert (tmp_path / "a.tsv").read_text() == "'=1+1\t'-x\n"
+    assert (tmp_path / "a.txt").read_text() == capsys.readouterr().out == "=1+1\t-x\n"
+    assert read.labels(tmp_path / "a.tsv", ["-x"]) == [("=1+1", ("-x",))]
+
+
 def test_text_never_becomes_a_formula(tmp_path):
     active = ["=1+1", "+44", "-5 c", "@home", " =1", "\t=1", "{=A1}"]
     batch = PredictionBatch([Prediction(text, ("=c",), (0.5,)) for text in active], pa.table({"=h": active}))
@@ -69,18 +78,15 @@ def test_text_never_becomes_a_formula(tmp_path):
 
 
 @pytest.mark.parametrize("suffix", WITH_COLUMNS)
-def test_guesses_do_not_come_back_as_labels(suffix, tmp_path, read):
+def test_guesses_come_back_marked(suffix, tmp_path, read):
     guess = PredictionBatch([Prediction("a", ("X",), (0.9,))], pa.table({"answered_by": ["people"], "label": ["X"]}))
     answers = [Prediction("b", ("X", "Y", "Z"), by_people=True), Prediction("c", (), by_people=True)]
     people = PredictionBatch(answers, pa.table({"answered_by": ["", ""], "label": ["X", "X"]}))
     path = tmp_path / f"a{suffix}"
     write_predictions(path, [guess, people], 2)
-    assert read.labels(path, "XYZ") == [("b", ("X", "Y", "Z")), ("c", ())]
-    assert "guesses (1)" in read.notes
+    rows = [(row.text, row.categories, row.by_model, row.probability) for row in read.rows(path, "XYZ")]
+    assert rows == [("a", ("X",), True, 0.9), ("b", ("X", "Y", "Z"), False, None), ("c", (), False, None)]
     assert read.queries(path) == ["a", "b", "c"]
-    write_predictions(path, [guess], 2)
-    with pytest.raises(UserError, match="only the model's guesses"):
-        read.labels(path, "XYZ")
 
 
 @pytest.mark.parametrize("source", ["in.parquet", "in.jsonl"])

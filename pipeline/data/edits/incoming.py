@@ -1,18 +1,22 @@
 """Reads a file into the rows that an import will store, merging its repeats. Touches no store."""
 
-import hashlib
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TypeAlias
+from pathlib import Path
+from typing import TypeAlias, cast, get_args
 
 import numpy as np
 import pyarrow as pa
 
+from pipeline.data.edits.occurrences import Occurrences, RowCounts
 from pipeline.data.outputs import file_identity
-from pipeline.data.state.labels import Categories, commonest
 from pipeline.data.state.snapshot import Snapshot
 from pipeline.data.state.taxonomy import Taxonomy
+from pipeline.data.state.voting import Categories, commonest
+from pipeline.errors import UserError
+from pipeline.files.notes import quoted
 from pipeline.files.read import readers
 from pipeline.files.records import LabelRow, QueryBatch, Reading, ReadOptions
 from pipeline.files.sources import Source
@@ -21,7 +25,7 @@ from pipeline.numerics.arrow_arrays import from_strings, take, to_integers
 from pipeline.progress import Progress
 from stores.records import Answer, ImportKind
 
-Sources: TypeAlias = "Source | tuple[Source, ...] | None"
+Sources: TypeAlias = "Source | tuple[Source, ...] | list[Path] | None"
 
 
 @dataclass(frozen=True)
@@ -37,73 +41,90 @@ class Incoming:
     counts: np.ndarray
     answers: list[Answer] = field(default_factory=list)
     keywords: dict[int, list[str]] = field(default_factory=dict)
-
-    @property
-    def digest(self) -> str:
-        """Of the content, so that a file saved again in another form is still the same import."""
-        # Two judges may agree on everything, so a gold file is also told by its name.
-        judge = self.reading.name if self.kind == "gold" else ""
-        digest = hashlib.blake2b(repr((self.kind, judge, self.answers, self.keywords)).encode(), digest_size=16)
-        for part in (*self.keys.buffers()[1:], self.counts.data):
-            digest.update(part if part is not None else b"")
-        return digest.hexdigest()
+    occurrences: Occurrences | None = None  # where a file of queries has dates or segments
+    is_predictions: bool = False  # whether its rows say if the model or people answered
+    # For each query all of whose rows are marked as the model's, the probability of its first category.
+    guessed: dict[int, float | None] = field(default_factory=dict)
+    names_labelers: bool = False
 
 
 def read_files(
     snapshot: Snapshot, sources: Mapping[str, Sources], labeler: str | None, options: ReadOptions, progress: Progress
 ) -> list[Incoming]:
     """`sources` has an entry for each kind of import."""
-    answer_rules = options, snapshot.taxonomy, labeler, snapshot.settings.max_labels
     return [
-        *(incoming_queries(source, options, progress) for source in _several(sources["queries"])),
-        *(incoming_answers("labels", source, *answer_rules) for source in _several(sources["labels"])),
-        *(incoming_answers("gold", source, *answer_rules) for source in _several(sources["gold"])),
-        *(incoming_keywords(source, options, snapshot.taxonomy) for source in _several(sources["keywords"])),
+        read_file(kind, source, options, snapshot.taxonomy, labeler, progress, Reading())
+        for kind in get_args(ImportKind)
+        for source in _several(sources[kind])
     ]
 
 
-def incoming_queries(source: Source, options: ReadOptions, progress: Progress) -> Incoming:
-    reading = Reading()
-
-    def batches() -> Iterable[QueryBatch]:
-        done = 0
-        for batch in readers.read_queries(source, options, reading):
-            yield batch
-            done += len(batch.texts)
-            progress("Reading queries", done, 0)
-        progress("Reading queries", done, done)
-
-    return _distinct("queries", source, reading, batches())[0]
+def read_file(
+    kind: str,
+    source: Source,
+    options: ReadOptions,
+    taxonomy: Taxonomy,
+    labeler: str | None,
+    progress: Progress,
+    reading: Reading,
+) -> Incoming:
+    """Without `labeler`, rows keep the names that the file gives them, or else an empty one."""
+    if kind == "queries":
+        batches = readers.read_queries(source, options, reading, taxonomy.spellings)
+        return _distinct("queries", source, reading, _reported(batches, progress))[0]
+    if kind == "keywords":
+        return _keywords(source, options, taxonomy, reading)
+    return _answers("gold" if kind == "gold" else "labels", source, options, taxonomy, labeler, reading)
 
 
 def incoming_answers(
     kind: ImportKind, source: Source, options: ReadOptions, taxonomy: Taxonomy, labeler: str | None, max_labels: int
 ) -> Incoming:
-    """Labels or gold. Without `labeler`, rows keep the names that the file gives them, or else an empty one."""
-    reading = Reading()
+    """People's answers in a file that is not to be stored, with merges followed."""
+    file = _answers(kind, source, options, taxonomy, labeler, Reading())
+    answers = [each for each in file.answers if each.query not in file.guessed]
+    return replace(
+        file, answers=[replace(each, categories=taxonomy.current(each.categories or ())) for each in answers]
+    )
+
+
+def _reported(batches: Iterable[QueryBatch], progress: Progress) -> Iterable[QueryBatch]:
+    done = 0
+    for batch in batches:
+        yield batch
+        done += len(batch.texts)
+        progress("Reading queries", done, 0)
+    progress("Reading queries", done, done)
+
+
+def _answers(
+    kind: ImportKind, source: Source, options: ReadOptions, taxonomy: Taxonomy, labeler: str | None, reading: Reading
+) -> Incoming:
     rows = readers.read_labels(source, taxonomy.spellings, options, reading)
     incoming, positions = _distinct(kind, source, reading, [QueryBatch([row.text for row in rows])])
     # A row for each category or labeller repeats the query's count.
-    counts = np.ones(len(incoming.keys), np.int64)
-    np.maximum.at(counts, positions, [row.count or 1 for row in rows])
+    counts = np.zeros(len(incoming.keys), np.int64)
+    np.maximum.at(counts, positions, [1 if row.count is None else row.count for row in rows])
+    checked = {position for position, row in zip(positions.tolist(), rows, strict=True) if not row.by_model}
     said: dict[tuple[int, str], list[LabelRow]] = defaultdict(list)
     for position, row in zip(positions.tolist(), rows, strict=True):
-        if row.categories is not None or (row.skipped and kind == "labels"):
+        is_answer = row.categories is not None or (row.skipped and kind == "labels")
+        if is_answer and not (row.by_model and position in checked):
             said[position, "" if kind == "gold" else collapse(labeler or row.labeler or "")].append(row)
-    if kind == "gold":  # a judge is scored as written, even where the project gives fewer categories
-        max_labels = max(max_labels, *(len(row.categories or ()) for row in rows))
-    ids = {name: taxonomy.find(name) for name in {name for row in rows for name in row.categories or ()}}
-    united = {who: _unite(own, ids) for who, own in said.items()}
-    if over := sum(len(categories or ()) > max_labels for categories in united.values()):
-        reading.notes.append(f"{over:,} queries had more than {max_labels} categories; the commonest were kept.")
-    answers = [Answer(*who, categories and categories[:max_labels]) for who, categories in united.items()]
-    return replace(incoming, counts=counts, answers=answers)
+    ids = {name: taxonomy.origin(name) for name in {name for row in rows for name in row.categories or ()}}
+    return replace(
+        incoming,
+        counts=counts,
+        answers=[Answer(*who, _unite(their_rows, ids)) for who, their_rows in said.items()],
+        is_predictions=rows[0].by_model is not None,
+        guessed={at: row.probability for at, row in zip(positions.tolist(), rows, strict=True) if at not in checked},
+        names_labelers=any(row.labeler for row in rows),
+    )
 
 
-def incoming_keywords(source: Source, options: ReadOptions, taxonomy: Taxonomy) -> Incoming:
-    reading = Reading()
+def _keywords(source: Source, options: ReadOptions, taxonomy: Taxonomy, reading: Reading) -> Incoming:
     keywords = readers.read_keywords(source, taxonomy.spellings, options, reading)
-    by_id = {taxonomy.find(name): words for name, words in keywords.items()}
+    by_id = {taxonomy.origin(name): words for name, words in keywords.items()}
     return replace(_distinct("keywords", source, reading, [])[0], rows=len(keywords), keywords=by_id)
 
 
@@ -116,21 +137,19 @@ def _distinct(
     kind: ImportKind, source: Source, reading: Reading, batches: Iterable[QueryBatch]
 ) -> tuple[Incoming, np.ndarray]:
     """Also gives each row's position among the distinct queries."""
-    texts, keys, counts = [_strings([])], [_strings([])], [np.empty(0, np.int64)]
+    texts, keys, counts = [_strings([])], [_strings([])], RowCounts()
     for batch in batches:
         texts.append(_strings(map(query_spelling, batch.texts)))
         keys.append(_strings(map(query_key, batch.texts)))
-        counts.append(np.array(batch.counts or [1] * len(batch.texts), np.int64))
+        counts.add(batch)
     encoded = pa.concat_arrays(keys).dictionary_encode()
     del keys
     positions = to_integers(encoded.indices)
     # Positions are given out in rising order, so a row is a first sighting where the running maximum moves.
     first_rows = np.flatnonzero(np.diff(np.maximum.accumulate(positions), prepend=-1))
-    totals = np.bincount(positions, np.concatenate(counts), len(first_rows)).astype(np.int64).clip(min=1)
-    first_texts = take(pa.concat_arrays(texts), first_rows)
-    return Incoming(
-        kind, reading, file_identity(source), len(positions), first_texts, encoded.dictionary, totals
-    ), positions
+    totals, occurrences = counts.totals(positions, len(first_rows), reading.name)
+    distinct = take(pa.concat_arrays(texts), first_rows), encoded.dictionary, totals
+    return Incoming(kind, reading, file_identity(source), len(positions), *distinct, occurrences=occurrences), positions
 
 
 def _strings(texts: Iterable[str]) -> pa.Array:
@@ -138,4 +157,14 @@ def _strings(texts: Iterable[str]) -> pa.Array:
 
 
 def _several(sources: Sources) -> "tuple[Source, ...]":
-    return () if sources is None else sources if isinstance(sources, tuple) else (sources,)
+    """A list of strings holds texts, and a list of paths names files."""
+    if not isinstance(sources, list):
+        return () if sources is None else sources if isinstance(sources, tuple) else (sources,)
+    if any(isinstance(each, Path) or hasattr(each, "read") for each in sources):
+        return tuple(sources)
+    if sources and all(isinstance(each, str) and os.path.isfile(each) for each in sources):  # noqa: PTH113
+        raise UserError(
+            f"Every text in the list names a file, such as {quoted(str(sources[0]))}. To read those files, "
+            "give a tuple or `Path` objects. To import the names as texts, give a DataFrame."
+        )
+    return (cast("list[str]", sources),)

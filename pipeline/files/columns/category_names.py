@@ -8,11 +8,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from pipeline.files.limits import MAX_CATEGORY_LENGTH, MAX_TEXT_LENGTH
-from pipeline.files.names import NONE_APPLIES, NONE_MARKER
+from pipeline.files.names import NONE_APPLIES, NONE_MARKER, is_label_name
 from pipeline.files.notes import quoted
-from pipeline.files.read.labeling_tools import chosen
 from pipeline.files.table import as_text
-from pipeline.normalise import category_key
+from pipeline.normalise import LEVEL_SEPARATOR, category_key
 
 Split = tuple[str, ...]
 
@@ -41,13 +40,26 @@ class CategoryNames:
     def is_exact(self, text: str) -> bool:
         return category_key(text) in self._known
 
+    def is_number_id(self, text: str) -> bool:
+        return text.isdecimal() and self.find(text) != text
+
+    def in_heading(self, heading: str) -> str | None:
+        """The category of a one-hot column, which pandas heads `label_Travel`."""
+        prefix, _, rest = heading.partition("_")
+        return self.find(heading) or (self.find(rest) if is_label_name(prefix) else None)
+
+    def in_order(self) -> list[str] | None:
+        """The categories, if the project lists them as sorting would. Only then is a place in a list beyond doubt."""
+        names = [name for key, name in self._known.items() if key == category_key(name)]
+        return names if names in (sorted(names), [str(number) for number in range(len(names))]) else None
+
     def is_known(self, text: str) -> bool:
         return bool(self.splits(text))
 
-    def resembles(self, text: str) -> bool:
+    def resembles(self, text: str, closeness: float = 0.85) -> bool:
         """Also true of a misspelt name, which must not pass for a column's heading."""
         key = category_key(text[:MAX_CATEGORY_LENGTH])
-        return self.is_known(text) or bool(difflib.get_close_matches(key, self._known, n=1, cutoff=0.85))
+        return self.is_known(text) or bool(difflib.get_close_matches(key, self._known, n=1, cutoff=closeness))
 
     def splits(self, text: str) -> list[Split]:
         """The ways to read a cell as known names: none, one, or two to show that it is ambiguous."""
@@ -64,6 +76,8 @@ class CategoryNames:
         if ways := self.splits(text):
             first, second = (" + ".join(map(quoted, way)) for way in ways)
             return f"{quoted(text)} could be {first} or {second}. Put each category in a cell of its own."
+        if re.fullmatch(r"\{.*: 0\.\d*[1-9].*", text):
+            return f"{quoted(text)} holds a model's scores, not answers. Write 1 or 0 for each category."
         pieces = [piece.strip() for piece in _PUNCTUATION.split(text[:MAX_TEXT_LENGTH]) if piece.strip()]
         unknown = [piece for piece in pieces if not self.is_known(piece)]
         name = unknown[0] if 0 < len(unknown) < len(pieces) else text.strip()
@@ -100,13 +114,30 @@ class CategoryNames:
     def entries(self, value: Any) -> list[str]:
         """The texts in a cell, which may be a list, or a list that pandas printed."""
         if isinstance(value, dict):
-            return self.entries(chosen(value)) or [as_text(value)] * bool(value)
+            return self.entries(chosen(value) or _flagged(value) or value.get("cats")) or [as_text(value)] * bool(value)
         if isinstance(value, list | tuple | set):
             return [text for item in value for text in self.entries(item)]
         text = as_text(value).strip()
         if text.startswith(("[", "{")) and not self.is_exact(text) and (printed := _literal(text)) is not None:
             return self.entries(printed)
         return [text] if text else []
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def chosen(value: dict[str, Any]) -> list[Any]:
+    """The categories in one of Label Studio's `value` objects."""
+    paths = [LEVEL_SEPARATOR.join(map(as_text, as_list(path))) for path in as_list(value.get("taxonomy"))]
+    return as_list(value.get("choices")) + paths
+
+
+def _flagged(cats: dict[str, Any]) -> list[str]:
+    """spaCy's `{"Travel": 1.0, "Food": 0.0}`. Values in between are a model's scores, which are no answer."""
+    if not cats or any(value not in (0, 1, None) for value in cats.values()):
+        return []
+    return [name for name, value in cats.items() if value] or [NONE_MARKER] * (0 in cats.values())
 
 
 def _loose_key(key: str) -> str:

@@ -1,22 +1,34 @@
-"""Which columns hold the categories."""
+"""Which columns hold the categories, and how they are to be read."""
 
 from dataclasses import dataclass
 from itertools import permutations
+from typing import Literal
 
 from pipeline.errors import UserError
 from pipeline.files import names
 from pipeline.files.columns.category_names import CategoryNames
 from pipeline.files.columns.roles import describe, named_column
-from pipeline.files.read.report_rows import check_column_count
 from pipeline.files.records import Reading, ReadOptions
-from pipeline.files.table import Row, Table, cell, cell_text
+from pipeline.files.table import Row, Table, cell, cell_text, check_column_count, is_flag
 from pipeline.normalise import LEVEL_SEPARATOR, category_key
+
+_SPACY = "cats"
+_GUESSES = names.keys("suggestion, suggestions, suggested, predicted, prediction, predictions")
 
 
 @dataclass(frozen=True)
 class LabelColumns:
+    """With `levels`, `Living` and `Travel` are one category. With `flags`, each heading names a category."""
+
     columns: list[int]
-    are_levels: bool = False  # `Living` and `Travel` are one category, not two
+    layout: Literal["names", "levels", "flags"] = "names"
+
+
+def flag_columns(table: Table, known: CategoryNames) -> list[int]:
+    """One-hot columns: a category in the heading, and 1 or 0 under it."""
+    headed = [column for column, name in enumerate(table.header or []) if name and known.in_heading(name)]
+    flagged = [column for column in headed if all(map(is_flag, table.examples(column)))]
+    return flagged if any(map(table.examples, flagged)) else []
 
 
 def label_columns(
@@ -25,37 +37,61 @@ def label_columns(
     """`taken` holds the columns that serve another purpose."""
     width = max([len(table.names), *map(len, rows)])
     check_column_count(width, reading)
-    free = [column for column in range(width) if column not in taken]
+    free, flagged = [column for column in range(width) if column not in taken], flag_columns(table, known)
     if options.label_columns:
-        columns = [named_column(table, name, "--label-column", reading) for name in options.label_columns]
-        return LabelColumns(columns, _are_levels(table, rows, columns, known))
+        columns = [_named(table, name, reading) for name in options.label_columns]
+        if set(columns) <= set(flagged):
+            return LabelColumns(columns, "flags")
+        return LabelColumns(columns, "levels" if _are_levels(table, rows, columns, known) else "names")
     if width == 1:
         raise UserError(f"{reading.name} has texts but no categories. Put a tab before each, or import it as queries.")
     if table.header is None:
         text = min(column for column in taken if column is not None)
-        return LabelColumns([at for at in free if at > text or _share_known(rows, at, known) > 0.5])
+        return LabelColumns([at for at in free if at > text or _share_known(rows, at, known, ids=False) > 0.5])
     headings = dict(enumerate(table.header))
     if names.ANSWERED_BY in table.header:
-        return LabelColumns([at for at in free if is_own_column(headings.get(at, ""))])
-    named = [column for column in free if names.is_label_name(headings.get(column, ""))]
-    found = LabelColumns(named, True) if _are_levels(table, rows, named, known) else None
-    found = found or LabelColumns(_choose(table, rows, free, named, known, reading))
-    reading.notes.append(f"Took the categories from column {describe(table, found.columns)}.")
+        return LabelColumns([at for at in free if names.is_exported_answer(headings.get(at, ""))])
+    annotations = [at for at in free if headings.get(at, "").startswith(names.ANNOTATION)]
+    free = [at for at in annotations or free if not names.mentions(headings.get(at, ""), _GUESSES)]
+    named = [column for column in free if names.is_label_name(name := headings.get(column, "")) or name == _SPACY]
+    if flagged and not any(_share_known(rows, at, known) >= 0.5 for at in named if at not in flagged):
+        found = LabelColumns(_with_misspelt(table, flagged, free, known, reading), "flags")
+    elif _are_levels(table, rows, named, known):
+        found = LabelColumns(named, "levels")
+    else:
+        found = LabelColumns(_choose(table, rows, free, named, known, reading))
+    reading.notes.append(f"Took the categories from column {describe(table, found.columns[:12])}.")
     return found
 
 
-def is_own_column(name: str) -> bool:
-    return name == names.CATEGORIES or name.startswith("category_") and name.removeprefix("category_").isdigit()
+def _with_misspelt(
+    table: Table, flagged: list[int], free: list[int], known: CategoryNames, reading: Reading
+) -> list[int]:
+    """A column of ones and zeros among the others, or headed nearly like a category, is read, to be refused."""
+    others = [at for at in free if at not in flagged and (texts := table.examples(at)) and all(map(is_flag, texts))]
+    misspelt = [at for at in others if flagged[0] < at < flagged[-1] or known.resembles(table.names[at], 0.7)]
+    if left_out := [column for column in others if column not in misspelt]:
+        reading.notes.append(f"Left out column {describe(table, left_out[:6])}, whose heading is no category.")
+    return sorted(flagged + misspelt)
+
+
+def _named(table: Table, name: str, reading: Reading) -> int:
+    annotation = names.ANNOTATION + name
+    return named_column(table, annotation if annotation in table.names else name, "--label-column", reading)
 
 
 def _choose(
     table: Table, rows: list[Row], free: list[int], named: list[int], known: CategoryNames, reading: Reading
 ) -> list[int]:
     families = _families(table.names, free)
-    holding = [column for column in free if _share_known(rows, column, known) >= 0.5]
+    # Row numbers and ratings may equal categories' ids, so ids count only under a heading that speaks of categories.
+    of_ids = {at for at in free if any(map(names.is_label_name, names.column_key(families[at]).split()))}
+    holding = [column for column in free if _share_known(rows, column, known, column in of_ids) >= 0.5]
     holding = _without_other_depths(rows, holding, known)
+    used = [column for column in free if any(known.entries(cell(row, column)) for row in rows)]
+    answered = [column for column in used if families[column].startswith(names.ANNOTATION)]
     choices = [column for column in holding if column in named] or holding
-    choices = choices or [column for column in named if any(known.entries(cell(row, column)) for row in rows)] or named
+    choices = choices or [column for column in named if column in used] or answered or named
     if len({families[column] for column in choices}) != 1:
         raise UserError(
             f"Cannot tell which column of {reading.name} holds the categories: "
@@ -77,9 +113,11 @@ def _families(header: list[str], free: list[int]) -> dict[int, str]:
     return families
 
 
-def _share_known(rows: list[Row], column: int, known: CategoryNames) -> float:
+def _share_known(rows: list[Row], column: int, known: CategoryNames, ids: bool = True) -> float:
     texts = [text for row in rows if (text := known.entries(cell(row, column)))][:2000]
-    return sum(known.is_known(text[0]) for text in texts) / max(len(texts), 1)
+    return sum(known.is_known(text[0]) and (ids or not known.is_number_id(text[0])) for text in texts) / max(
+        len(texts), 1
+    )
 
 
 def _without_other_depths(rows: list[Row], columns: list[int], known: CategoryNames) -> list[int]:

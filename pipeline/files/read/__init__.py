@@ -1,1 +1,1 @@
-"""From a source to queries, answers and categories."""
+"""From a table to queries, answers, categories and keywords."""

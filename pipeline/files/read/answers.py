@@ -1,45 +1,51 @@
 """From a table to people's answers."""
 
+import re
 from dataclasses import replace
 
 from pipeline.errors import UserError
 from pipeline.files import names
 from pipeline.files.columns.category_names import CategoryNames
-from pipeline.files.columns.counts import read_counts
-from pipeline.files.columns.header import Hints
-from pipeline.files.columns.label_columns import LabelColumns, is_own_column, joined_levels, label_columns
-from pipeline.files.columns.roles import count_column, text_column
-from pipeline.files.notes import Tally, error_at
-from pipeline.files.read.unusable_texts import Screening
+from pipeline.files.columns.counts import count_column, read_counts
+from pipeline.files.columns.header import Expected
+from pipeline.files.columns.label_columns import LabelColumns, flag_columns, joined_levels, label_columns
+from pipeline.files.columns.roles import text_column
+from pipeline.files.notes import Tally, error_at, quoted
+from pipeline.files.read.text_checks import TextChecks
 from pipeline.files.records import LabelRow, Reading, ReadOptions
-from pipeline.files.table import Block, Row, Table, cell, cell_text, valid_unicode
+from pipeline.files.table import Block, Row, Table, cell, cell_text, flag, valid_unicode
 
 
 def answers_in(
-    table: Table, known: CategoryNames, hints: Hints, options: ReadOptions, reading: Reading
+    table: Table, known: CategoryNames, expected: Expected, options: ReadOptions, reading: Reading
 ) -> list[LabelRow]:
-    text = text_column(table, options, hints, reading)
-    # With no header, a column of numbers may as well be numbered categories.
-    numbered = table.header is None and not options.count_column and any(map(known.is_known, table.examples(1)))
-    count = None if numbered else count_column(table, text, options, reading)
+    text = text_column(table, options, expected, reading)
+    table.record_choice(reading, text_column=[text])
     labeler, status = table.find(*names.LABELER_NAMES), table.find(names.STATUS)
+    # A column of numbers may as well hold numbered categories.
+    numbered = table.header is None and any(map(known.is_known, table.examples(1)))
+    named = [at for at, name in enumerate(table.names) if names.is_label_name(name) or name in options.label_columns]
+    taken = {labeler, *named, *flag_columns(table, known), *(range(len(table.names)) if numbered else ())}
+    count = count_column(table, text, taken, options, reading)
     texts, block = _usable_rows(table, text, reading)
-    columns = label_columns(table, block.rows, {text, count, labeler}, known, options, reading)
+    columns = label_columns(table, block.rows, {text, count, labeler, status}, known, options, reading)
+    table.record_choice(reading, count_column=[count], label_columns=columns.columns)
     marker = _predictions_marker(table, columns)
-    if marker is not None:
-        texts, block = _peoples_rows(texts, block, marker, reading)
 
+    probability = None if marker is None else table.find("probability_1", "probabilities")
     cells = CategoryCells(known, reading)
     answers = []
-    for query, line, row in zip(texts, block.lines, block.rows, strict=True):
-        entries = _entries(row, columns, known)
+    written = _entries(table, block, columns, known, reading)
+    for query, line, row, entries in zip(texts, block.lines, block.rows, written, strict=True):
+        by_model = None if marker is None else cell_text(row, marker).lower() != names.PEOPLE
         state = names.NONE_APPLIES if marker is not None else names.column_key(cell_text(row, status))
         categories = cells.read(entries, line) if entries or state == names.NONE_APPLIES else None
         person = valid_unicode(cell_text(row, labeler)) or None
-        answers.append(LabelRow(query, categories, categories is None and state == names.SKIPPED, person))
+        skipped = categories is None and state == names.SKIPPED
+        answers.append(LabelRow(query, categories, skipped, person, None, by_model, _probability(row, probability)))
     cells.report()
     _note_unanswered(answers, block, reading)
-    return answers if count is None else _with_counts(answers, block, count, reading)
+    return answers if count is None else _with_counts(answers, table, block, count, reading)
 
 
 class CategoryCells:
@@ -65,40 +71,67 @@ class CategoryCells:
 
 
 def _usable_rows(table: Table, text: int, reading: Reading) -> tuple[list[str], Block]:
-    screening = Screening()
+    checks = TextChecks()
     texts, rows, lines = list[str](), list[Row](), list[int]()
     for block in table.blocks:
-        some, kept = screening.usable(block, text)
+        some, kept = checks.usable(block, text)
         texts += some
         rows += kept.rows
         lines += kept.lines
-    screening.report(reading)
+    checks.report(reading)
     return texts, Block(rows, lines)
 
 
-def _entries(row: Row, columns: LabelColumns, known: CategoryNames) -> list[str]:
-    if columns.are_levels:
-        return known.entries(joined_levels(row, columns.columns))
-    return [entry for column in columns.columns for entry in known.entries(cell(row, column))]
+def _entries(
+    table: Table, block: Block, found: LabelColumns, known: CategoryNames, reading: Reading
+) -> list[list[str]]:
+    """What each row gives as its categories."""
+    if found.layout == "levels":
+        return [known.entries(joined_levels(row, found.columns)) for row in block.rows]
+    if found.layout == "flags":
+        headings = [known.in_heading(table.names[column]) or table.names[column] for column in found.columns]
+        flags = [[cell_text(row, column) for column in found.columns] for row in block.rows]
+        return [_flagged(headings, texts, line, reading) for texts, line in zip(flags, block.lines, strict=True)]
+    written = [[entry for at in found.columns for entry in known.entries(cell(row, at))] for row in block.rows]
+    if not _are_one_hot(written):
+        return written
+    order = known.in_order()
+    if order is None or len(order) != max(map(len, written)):
+        raise UserError(
+            f"{reading.name} holds lists of ones and zeros, and does not say which category each place stands for. "
+            "Give each category a column that is headed by its name."
+        )
+    reading.notes.append("Read the lists of ones and zeros in the order of the project's categories.")
+    return [_flagged(order, texts, line, reading) for texts, line in zip(written, block.lines, strict=True)]
+
+
+def _are_one_hot(written: list[list[str]]) -> bool:
+    """`[0, 1]` could be two categories' ids, but not in every row beside a `[1, 0]`, and `[1, 0, 0]` never."""
+    lists = {tuple(entries) for entries in written if entries}
+    if len({len(each) for each in lists}) != 1 or not all(text in ("0", "1") for each in lists for text in each):
+        return False
+    return len(next(iter(lists))) > 2 or len(next(iter(lists))) == 2 and len(lists) > 1
+
+
+def _flagged(categories: list[str], texts: list[str], line: int, reading: Reading) -> list[str]:
+    """All zeros say that none applies. All empty is no answer."""
+    if odd := [text for text in texts if flag(text) is None]:
+        raise error_at(reading, line, f"{quoted(odd[0])} stands in a column of ones and zeros. Correct it.")
+    chosen = [name for name, text in zip(categories, texts, strict=False) if flag(text)]
+    return chosen or [names.NONE_MARKER] * any(texts)
 
 
 def _predictions_marker(table: Table, columns: LabelColumns) -> int | None:
     """The column that says who answered, if the chosen categories are predictions of ours."""
     header = table.header or []
-    ours = any(is_own_column(header[column]) for column in columns.columns if column < len(header))
+    ours = any(names.is_exported_answer(header[column]) for column in columns.columns if column < len(header))
     return header.index(names.ANSWERED_BY) if ours and names.ANSWERED_BY in header else None
 
 
-def _peoples_rows(texts: list[str], block: Block, marker: int, reading: Reading) -> tuple[list[str], Block]:
-    guesses = {at for at, who in enumerate(block.texts(marker)) if who.strip().lower() != names.PEOPLE}
-    advice = f'Set {names.ANSWERED_BY} to "{names.PEOPLE}" on the rows that a person has checked.'
-    if len(guesses) == len(texts):
-        raise UserError(f"{reading.name} holds only the model's guesses, which are not labels. {advice}")
-    reading.notes.append(
-        f"This is a predictions file: kept people's rows ({len(texts) - len(guesses):,}) "
-        f"and left out the model's guesses ({len(guesses):,}). {advice}"
-    )
-    return [text for at, text in enumerate(texts) if at not in guesses], block.without(guesses)
+def _probability(row: Row, column: int | None) -> float | None:
+    """The first, also as a spreadsheet with decimal commas saves it."""
+    match = column is not None and re.match(r"\[?([01](?:[.,]\d+)?)", cell_text(row, column))
+    return float(match[1].replace(",", ".")) if match else None
 
 
 def _note_unanswered(answers: list[LabelRow], block: Block, reading: Reading) -> None:
@@ -109,9 +142,9 @@ def _note_unanswered(answers: list[LabelRow], block: Block, reading: Reading) ->
     unanswered.report(reading)
 
 
-def _with_counts(answers: list[LabelRow], block: Block, column: int, reading: Reading) -> list[LabelRow]:
+def _with_counts(answers: list[LabelRow], table: Table, block: Block, column: int, reading: Reading) -> list[LabelRow]:
     cells = block.texts(column)
-    counts = read_counts(cells, block.lines, reading)
+    counts = read_counts(table, block, column, reading)
     return [
         replace(answer, count=count) if text.strip() else answer
         for answer, count, text in zip(answers, counts, cells, strict=True)

@@ -1,35 +1,32 @@
 """The one import path. Each function fills in `reading` with the file's name and what it did."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from pipeline.errors import UserError
 from pipeline.files.columns.category_names import CategoryNames
-from pipeline.files.columns.counts import read_counts
-from pipeline.files.columns.header import Hints
-from pipeline.files.columns.roles import count_column, text_column
+from pipeline.files.columns.header import Expected
+from pipeline.files.columns.roles import text_column
 from pipeline.files.read.answers import answers_in
-from pipeline.files.read.category_lists import CATEGORY_HEADINGS, categories_in, keywords_in
-from pipeline.files.read.detect import open_table
-from pipeline.files.read.unusable_texts import Screening
-from pipeline.files.records import InputBatch, LabelRow, QueryBatch, Reading, ReadOptions
+from pipeline.files.read.keywords import keywords_in
+from pipeline.files.read.queries import queries_in
+from pipeline.files.read.taxonomies import TAXONOMY_HEADINGS, categories_in
+from pipeline.files.read.text_checks import TextChecks
+from pipeline.files.records import NO_COLUMN, InputBatch, LabelRow, ListedCategory, QueryBatch, Reading, ReadOptions
 from pipeline.files.sources import Source
-from pipeline.files.table import BLOCK_ROWS, Block, Table
+from pipeline.files.table import BLOCK_ROWS
+from pipeline.files.tables.detect import open_table
 
-_QUERY_BATCH = 100_000
 
-
-def read_queries(source: Source, options: ReadOptions, reading: Reading) -> Iterator[QueryBatch]:
-    """Texts as read, never blank, with repeats left in."""
-    hints, screening, found = _hints(options), Screening(), False
-    with open_table(source, options.encoding, hints, reading) as table:
-        text = text_column(table, options, hints, reading)
-        count = count_column(table, text, options, reading)
-        for block in _pieces(table, _QUERY_BATCH):
-            texts, kept = screening.usable(block, text)
-            if texts:
-                found = True
-                yield QueryBatch(texts, None if count is None else read_counts(kept.texts(count), kept.lines, reading))
-    screening.report(reading)
+def read_queries(
+    source: Source, options: ReadOptions, reading: Reading, known: Mapping[str, str] | None = None
+) -> Iterator[QueryBatch]:
+    """Texts as read, never blank, with repeats left in. `known` serves to notice categories beside them."""
+    expected, found = _expected(options), False
+    with open_table(source, options, expected, reading) as table:
+        for batch in queries_in(table, CategoryNames(known or {}), expected, options, reading):
+            found = True
+            yield batch
     if not found:
         raise _nothing_in(reading, "queries")
 
@@ -37,18 +34,18 @@ def read_queries(source: Source, options: ReadOptions, reading: Reading) -> Iter
 def read_labels(source: Source, known: Mapping[str, str], options: ReadOptions, reading: Reading) -> list[LabelRow]:
     """One row for each row of the file. `known` maps `category_key(name)` to the project's spelling."""
     names = CategoryNames(known)
-    hints = _hints(options, names)
-    with open_table(source, options.encoding, hints, reading) as table:
-        rows = answers_in(table, names, hints, options, reading) if table.sample else []
+    expected = replace(_expected(options), categories=names)
+    with open_table(source, options, expected, reading) as table:
+        rows = answers_in(table, names, expected, options, reading) if table.sample else []
     if not rows:
         raise _nothing_in(reading, "labels")
     return rows
 
 
-def read_categories(source: Source, options: ReadOptions, reading: Reading) -> list[str]:
-    """Distinct names, in the file's order."""
-    hints = Hints((*_hints(options).columns, *CATEGORY_HEADINGS), lists_categories=True)
-    with open_table(source, options.encoding, hints, reading) as table:
+def read_categories(source: Source, options: ReadOptions, reading: Reading) -> list[ListedCategory]:
+    """Distinct categories, in the file's order."""
+    expected = replace(_expected(options, *TAXONOMY_HEADINGS), lists_categories=True)
+    with open_table(source, options, expected, reading) as table:
         categories = categories_in(table, options, reading) if table.sample else []
     if not categories:
         raise _nothing_in(reading, "categories")
@@ -60,7 +57,7 @@ def read_keywords(
 ) -> dict[str, list[str]]:
     """Each category's distinct keywords."""
     names = CategoryNames(known)
-    with open_table(source, options.encoding, Hints(categories=names), reading) as table:
+    with open_table(source, options, Expected(categories=names, header_row=options.header_row), reading) as table:
         keywords = keywords_in(table, names, reading) if table.sample else {}
     if not keywords:
         raise _nothing_in(reading, "keywords")
@@ -68,26 +65,26 @@ def read_keywords(
 
 
 def read_inputs(source: Source, options: ReadOptions, reading: Reading, keep_columns: bool) -> Iterator[InputBatch]:
-    """Exactly one text for each data row, blank and over-long ones included."""
-    hints, screening = _hints(options), Screening()
-    with open_table(source, options.encoding, hints, reading) as table:
-        text = text_column(table, options, hints, reading)
+    """Exactly one text for each row under the header: blank and over-long ones, totals and repeated headers too."""
+    expected, checks = replace(_expected(options), every_row=True), TextChecks()
+    with open_table(source, options, expected, reading) as table:
+        text = text_column(table, options, expected, reading)
         if keep_columns:
             from pipeline.files.columns.kept_columns import kept_columns
-        for block in _pieces(table, BLOCK_ROWS):
-            yield InputBatch(
-                screening.repaired(block, text), kept_columns(table, block, text) if keep_columns else None
-            )
-    screening.report(reading)
+        for block in table.pieces(BLOCK_ROWS):
+            yield InputBatch(checks.repaired(block, text), kept_columns(table, block, text) if keep_columns else None)
+    checks.report(reading)
 
 
-def _hints(options: ReadOptions, names: CategoryNames | None = None) -> Hints:
-    named = (options.text_column, options.count_column, *options.label_columns)
-    return Hints(tuple(name for name in named if name and name != "none"), names)
-
-
-def _pieces(table: Table, size: int) -> Iterator[Block]:
-    return (piece for block in table.blocks for piece in block.pieces(size))
+def _expected(options: ReadOptions, *headings: str) -> Expected:
+    named: tuple[str | None, ...] = (
+        options.text_column,
+        options.count_column,
+        options.date_column,
+        options.segment_column,
+    )
+    named += (*options.label_columns, *headings)
+    return Expected(tuple(name for name in named if name and name != NO_COLUMN), header_row=options.header_row)
 
 
 def _nothing_in(reading: Reading, what: str) -> UserError:

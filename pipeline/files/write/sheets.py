@@ -9,12 +9,13 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 from pipeline.files.guard import guard
 from pipeline.files.table import Row, as_text
-from pipeline.files.xlsx import write_xlsx
+from pipeline.files.write.xlsx import write_xlsx
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -64,9 +65,7 @@ def write_sheets(path: Path, extension: str, sheets: Iterable[Sheet]) -> None:
     if extension == ".xlsx":
         write_xlsx(path, _header_and_rows(sheets))
     elif extension == ".parquet":
-        from pipeline.files.parquet import write_parquet
-
-        write_parquet(path, map(_arrow, sheets))
+        _write_parquet(path, map(_arrow, sheets))
     else:
         with open_text(path) as file:
             (_write_csv if extension == ".csv" else _write_json_lines)(file, sheets)
@@ -79,14 +78,21 @@ def _header_and_rows(sheets: Iterable[Sheet]) -> Iterator[Row]:
         yield from sheet.rows()
 
 
+def write_tab_separated(file: IO[str], sheets: Iterable[Sheet], guarded: bool) -> None:
+    _write_rows(csv.writer(file, delimiter="\t", lineterminator="\n"), sheets, guarded)
+
+
 def _write_csv(file: IO[str], sheets: Iterable[Sheet]) -> None:
     file.write("\ufeff")  # without the mark, Excel reads UTF-8 as the local code page
-    writer = csv.writer(file)
+    _write_rows(csv.writer(file), sheets, guarded=True)
+
+
+def _write_rows(writer: Any, sheets: Iterable[Sheet], guarded: bool) -> None:
     for number, sheet in enumerate(sheets):
         if number == 0:
-            writer.writerow(map(guard, sheet.names))
-        ours = [_guarded(column.values) if column.kind == "string" else column.values for column in sheet.columns]
-        kept = [list(map(_kept_cell, values)) for values in sheet.kept_values()]
+            writer.writerow(map(guard if guarded else str, sheet.names))
+        ours = [_guarded(each.values) if guarded and each.kind == "string" else each.values for each in sheet.columns]
+        kept = [list(map(_kept_cell if guarded else as_text, values)) for values in sheet.kept_values()]
         writer.writerows(zip(*ours, *kept, strict=True))
 
 
@@ -111,6 +117,15 @@ def _write_json_lines(file: IO[str], sheets: Iterable[Sheet]) -> None:
 
 def _finite(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _write_parquet(path: Path, tables: "Iterator[pa.Table]") -> None:
+    import pyarrow.parquet as pq
+
+    first = next(tables)
+    with pq.ParquetWriter(path, first.schema) as writer:
+        for table in chain([first], tables):
+            writer.write_table(table)
 
 
 def _arrow(sheet: Sheet) -> "pa.Table":

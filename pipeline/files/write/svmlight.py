@@ -25,10 +25,10 @@ def write_categories(
         raise UserError(f"The files need {needed // 10**6:,} MB, more than is free. Choose fewer with --category.")
     files = [_file_name(number, name) for number, name in enumerate(names, 1)]
     positives, negatives = [], []
-    for file, own in zip(files, targets, strict=True):
-        write_lines(folder / file, map("{}{}".format, own.tolist(), rows))
-        positives.append(int((own > 0).sum()))
-        negatives.append(int((own < 0).sum()))
+    for file, column in zip(files, targets, strict=True):
+        write_lines(folder / file, map("{}{}".format, column.tolist(), rows))
+        positives.append(int((column > 0).sum()))
+        negatives.append(int((column < 0).sum()))
     index = [
         Column("file", "string", files),
         Column("category", "string", list(names)),

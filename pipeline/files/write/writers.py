@@ -5,26 +5,37 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, zip_longest
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from pipeline.errors import UserError
-from pipeline.files import fasttext, names
+from pipeline.files import names
 from pipeline.files.atomic import whole_file
-from pipeline.files.columns.label_columns import is_own_column
+from pipeline.files.guard import guard
 from pipeline.files.records import LabelRow, PredictionBatch
 from pipeline.files.sources import extension
-from pipeline.files.write.sheets import FLAT, NESTED, Column, Sheet, open_text, write_sheets
+from pipeline.files.write.fasttext import fasttext_answer, fasttext_line
+from pipeline.files.write.sheets import FLAT, NESTED, Column, Sheet, open_text, write_sheets, write_tab_separated
 from pipeline.normalise import collapse
 
-_KDD = (".tsv", ".txt")
 _DECIMALS = 4
+
+
+def _kdd_line(text: str, categories: tuple[str, ...] | None) -> str:
+    return "\t".join((collapse(text), *(categories or ())))
+
+
+def _guarded_kdd_line(text: str, categories: tuple[str, ...] | None) -> str:
+    return "\t".join(map(guard, (collapse(text), *(categories or ()))))
+
+
+_KDD = {".tsv": _guarded_kdd_line, ".txt": _kdd_line}  # a .tsv file opens in a spreadsheet
 
 
 def output_format(path: Path) -> str:
     """The extension that picks the format. Call it before long work, to refuse a wrong one early."""
     suffix = extension(path.name)
     packed_twice = suffix in (".xlsx", ".parquet") and path.suffix.lower() == ".gz"
-    if suffix not in (*_KDD, *FLAT, *NESTED, *fasttext.EXTENSIONS) or packed_twice:
+    if suffix not in (*_KDD, *FLAT, *NESTED, *names.FASTTEXT_EXTENSIONS) or packed_twice:
         raise UserError(
             f"Cannot tell the format of {path.name} from its extension. "
             "End it in .tsv, .csv, .xlsx, .parquet, .jsonl or .ft (fastText)."
@@ -44,7 +55,7 @@ def write_labels(path: Path, rows: Iterable[LabelRow]) -> list[str]:
         if holds_labelers(path):
             write_sheets(temporary, suffix, [_label_sheet(answers, suffix in FLAT)])
             return []
-        line = _kdd_line if suffix in _KDD else fasttext.fasttext_answer
+        line = _KDD.get(suffix, fasttext_answer)
         content = "".join(line(row.text, row.categories) + "\n" for row in answers if not row.skipped)
         with open_text(temporary) as file:
             # Reading drops one byte-order mark, and a text may itself start with one.
@@ -53,30 +64,46 @@ def write_labels(path: Path, rows: Iterable[LabelRow]) -> list[str]:
 
 
 def write_predictions(path: Path | None, batches: Iterable[PredictionBatch], max_labels: int) -> None:
-    """Streams the batches to a file, or with no path to standard output in the KDD layout."""
+    """Streams the batches to a file, or with no path to standard output.
+
+    Standard output, .tsv and .txt get the KDD layout, unless columns are kept: those need a header.
+    """
     if path is None:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")  # as in a file, whatever the locale
-        sys.stdout.writelines(_prediction_lines(batches, ".tsv"))
+        _write_prediction_text(sys.stdout, ".txt", batches, max_labels)
         sys.stdout.flush()
         return
     suffix = output_format(path)
     with whole_file(path) as temporary:
         if holds_labelers(path):
-            remaining = iter(batches)
-            at_least_one = chain([next(remaining, PredictionBatch([]))], remaining)
-            write_sheets(temporary, suffix, (_prediction_sheet(b, max_labels, suffix in FLAT) for b in at_least_one))
+            sheets = (_prediction_sheet(batch, max_labels, suffix in FLAT) for batch in _peeked(batches)[1])
+            write_sheets(temporary, suffix, sheets)
         else:
             with open_text(temporary) as file:
-                file.writelines(_prediction_lines(batches, suffix))
+                _write_prediction_text(file, suffix, batches, max_labels)
 
 
-def _kdd_line(text: str, categories: tuple[str, ...] | None) -> str:
-    return "\t".join((collapse(text), *(categories or ())))
+def _peeked(batches: Iterable[PredictionBatch]) -> tuple[PredictionBatch, Iterator[PredictionBatch]]:
+    """The first batch, which is empty if there are none, and all of them."""
+    remaining = iter(batches)
+    first = next(remaining, PredictionBatch([]))
+    return first, chain([first], remaining)
+
+
+def _write_prediction_text(file: IO[str], suffix: str, batches: Iterable[PredictionBatch], max_labels: int) -> None:
+    first, batches = _peeked(batches)
+    if first.columns is None:
+        file.writelines(_prediction_lines(batches, suffix))
+    elif suffix in _KDD:
+        sheets = (_prediction_sheet(batch, max_labels, flat=True) for batch in batches)
+        write_tab_separated(file, sheets, guarded=suffix == ".tsv")
+    else:
+        raise UserError(f"A {suffix} file has no columns to keep. Write .csv or .tsv, or leave out --keep-columns.")
 
 
 def _prediction_lines(batches: Iterable[PredictionBatch], suffix: str) -> Iterator[str]:
-    line = _kdd_line if suffix in _KDD else fasttext.fasttext_line
+    line = _KDD.get(suffix, fasttext_line)
     for batch in batches:
         yield "".join([line(row.text, row.categories) + "\n" for row in batch.predictions])
 
@@ -118,15 +145,16 @@ def _prediction_sheet(batch: PredictionBatch, max_labels: int, flat: bool) -> Sh
     rows = batch.predictions
     categories = [row.categories for row in rows]
     probabilities = _rounded([row.probabilities for row in rows])
+    codes = [tuple(batch.codes.get(name, "") for name in chosen) for chosen in categories] if batch.codes else None
     if flat:
-        pairs = zip(
-            _spread("category", "string", [_within(chosen, max_labels) for chosen in categories], max_labels),
-            _spread("probability", "double", probabilities, max_labels),
-            strict=True,
-        )
-        answers = list(chain.from_iterable(pairs))
+        parts = [_spread("category", "string", [_within(chosen, max_labels) for chosen in categories], max_labels)]
+        if codes is not None:
+            parts.append(_spread("category_id", "string", [_within(each, max_labels) for each in codes], max_labels))
+        parts.append(_spread("probability", "double", probabilities, max_labels))
+        answers = list(chain.from_iterable(zip(*parts, strict=True)))
     else:
-        answers = [_listed(categories), Column("probabilities", "list of double", probabilities)]
+        ids = [] if codes is None else [Column("category_ids", "list of string", codes)]
+        answers = [_listed(categories), *ids, Column("probabilities", "list of double", probabilities)]
     who = Column(names.ANSWERED_BY, "string", [names.PEOPLE if row.by_people else names.MODEL for row in rows])
     ours = [Column(names.QUERY, "string", [row.text for row in rows]), *answers, who]
     if batch.columns is None:
@@ -157,7 +185,7 @@ def _spread(stem: str, kind: str, rows: Sequence[Sequence[Any]], width: int) -> 
 def _free_names(kept: list[str], ours: list[Column]) -> list[str]:
     taken, free = {column.name for column in ours}, []
     for name in kept:
-        while name.lower() in taken or is_own_column(name):
+        while name.lower() in taken or names.is_exported_answer(name):
             name = f"input_{name}"
         taken.add(name.lower())
         free.append(name)

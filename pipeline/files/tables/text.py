@@ -10,12 +10,12 @@ from typing import IO
 import charset_normalizer
 
 from pipeline.errors import UserError
+from pipeline.files.columns.header import HEAD_ROWS
 from pipeline.files.limits import MAX_LINE_LENGTH
 from pipeline.files.notes import Tally, error_at, quoted
 from pipeline.files.records import Reading
 
 _CHUNK = 1 << 18  # below MAX_LINE_LENGTH, so only a chunk's last line can be too long
-_HEAD_LINES = 200
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _MOST_CHAOS = 0.6  # Western text scores up to about 0.2; Russian or Chinese read as Western, over 1
 
@@ -25,6 +25,7 @@ class TextFile:
 
     def __init__(self, stream: IO[bytes], encoding: str | None, reading: Reading) -> None:
         self.reading = reading
+        self.last_cut = 0  # the number of the latest line that was too long to read whole
         self._stream = stream
         self._encoding = _checked(encoding) if encoding else _find_encoding(stream, reading)
         self.head = self._read_head()
@@ -60,28 +61,28 @@ class TextFile:
             lines = io.StringIO(unfinished + chunk, newline="").readlines()
             unfinished = lines.pop() if lines and not lines[-1].endswith("\n") else ""
             if lines:
-                lines[0] = _shortened(lines[0], done + 1, cut)
+                lines[0] = self._shortened(lines[0], done + 1, cut)
                 done += len(lines)
                 yield lines
         if unfinished:
-            yield [_shortened(unfinished, done + 1, cut)]
+            yield [self._shortened(unfinished, done + 1, cut)]
         if report:
             cut.report(self.reading)
 
     def _read_head(self) -> list[str]:
         head: list[str] = []
         for lines in self.line_blocks(report=False):
-            head += lines[: _HEAD_LINES - len(head)]
-            if len(head) == _HEAD_LINES or sum(map(len, head)) > 4 * MAX_LINE_LENGTH:
+            head += lines[: HEAD_ROWS - len(head)]
+            if len(head) == HEAD_ROWS or sum(map(len, head)) > 4 * MAX_LINE_LENGTH:
                 break
         return head
 
-
-def _shortened(line: str, number: int, cut: Tally) -> str:
-    if len(line) <= MAX_LINE_LENGTH:
-        return line
-    cut.add(number)
-    return re.sub(r'[",;|\t]', " ", line[: MAX_LINE_LENGTH - 1]) + "\n"
+    def _shortened(self, line: str, number: int, cut: Tally) -> str:
+        if len(line) <= MAX_LINE_LENGTH:
+            return line
+        cut.add(number)
+        self.last_cut = number
+        return re.sub(r'[",;|\t]', " ", line[: MAX_LINE_LENGTH - 1]) + "\n"
 
 
 def _checked(encoding: str) -> str:

@@ -1,9 +1,7 @@
-"""Parquet files, in both directions."""
+"""Parquet files."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import chain
-from pathlib import Path
 from typing import IO, Any
 
 import pyarrow as pa
@@ -11,10 +9,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from pipeline.errors import UserError
-from pipeline.files.read.report_rows import check_column_count
 from pipeline.files.records import Reading
 from pipeline.files.sources import check_unpacked_size, size_of
-from pipeline.files.table import BLOCK_ROWS, Block, Table
+from pipeline.files.table import BLOCK_ROWS, Block, Table, check_column_count
 
 
 def parquet_table(stream: IO[bytes], reading: Reading) -> Table:
@@ -60,12 +57,3 @@ def _explained(reading: Reading) -> Iterator[None]:
         yield
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise UserError(f"{reading.name} is a damaged or unfinished Parquet file. Export it again.") from error
-
-
-def write_parquet(path: Path, tables: Iterable[pa.Table]) -> None:
-    """Needs at least one table, which may be empty."""
-    remaining = iter(tables)
-    first = next(remaining)
-    with pq.ParquetWriter(path, first.schema) as writer:
-        for table in chain([first], remaining):
-            writer.write_table(table)

@@ -6,7 +6,7 @@ from pipeline.files.records import Reading
 from pipeline.files.table import Block, filled, valid_unicode
 
 
-class Screening:
+class TextChecks:
     def __init__(self) -> None:
         self._broken = Tally("Repaired half a character by putting \ufffd in its place")
         self._long = Tally(f"Left out text of over {MAX_TEXT_LENGTH:,} characters")

@@ -1,0 +1,1 @@
+"""From a source in any format to a table."""
