@@ -6,9 +6,11 @@ Each run of `predict` leaves one small file. It holds no text, only a checksum o
 import hashlib
 import shutil
 import zlib
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +28,7 @@ SUFFIX = ".run"
 MOST_ROWS = 5_000_000  # of one run, so that predicting stays in bounded memory
 MOST_RUNS = 200
 MOST_BYTES = 64_000_000
+SPACES = bytes(code for code in range(128) if chr(code).isspace() and chr(code) != "\n")
 PROBABILITY_STEPS = 10_000  # files hold four decimals
 
 
@@ -47,7 +50,7 @@ class Recorder:
         self._checksums: list[np.ndarray] = []
         self._choices: list[np.ndarray] = []
         self._probabilities: list[np.ndarray] = []
-        self._answers: dict[tuple[str, ...], int] = {}
+        self._answers: dict[tuple[str, ...], int] = defaultdict(count().__next__)
         self._rows = 0
 
     def watching(self, batches: Iterable[PredictionBatch]) -> Iterator[PredictionBatch]:
@@ -55,8 +58,7 @@ class Recorder:
         for batch in batches:
             if self._rows < MOST_ROWS and (guesses := [row for row in batch.predictions if not row.by_people]):
                 self._checksums.append(checksums_of([row.text for row in guesses]))
-                choices = [answers.setdefault(row.categories, len(answers)) for row in guesses]
-                self._choices.append(np.array(choices, np.uint32))
+                self._choices.append(np.array([answers[row.categories] for row in guesses], np.uint32))
                 first = np.array([row.probabilities[0] if row.probabilities else 0 for row in guesses], float)
                 self._probabilities.append((first * PROBABILITY_STEPS + 0.5).astype(np.uint16))
                 self._rows += len(guesses)
@@ -77,13 +79,13 @@ class Recorder:
 
 
 def checksums_of(texts: Sequence[str]) -> np.ndarray:
-    """Equal for spellings of one query. Normalising all texts as one is several times quicker than one by one."""
+    """Equal for spellings of one query. ASCII texts are normalised all at once, which is several times quicker."""
     if not texts:
         return np.empty(0, np.uint32)
-    joined = "\0".join(texts)
-    if joined.count("\0") >= len(texts):
-        joined = "\0".join(text.replace("\0", "") for text in texts)
-    keys = query_key(joined).replace(" ", "").encode(errors="replace").split(b"\0")
+    joined = "\n".join([text if text.isascii() else query_key(text) for text in texts])
+    if joined.count("\n") >= len(texts):
+        joined = "\n".join(map(query_key, texts))
+    keys = joined.encode(errors="replace").lower().translate(None, SPACES).split(b"\n")
     return np.fromiter(map(zlib.crc32, keys), np.uint32, len(texts))
 
 

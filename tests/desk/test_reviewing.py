@@ -1,6 +1,7 @@
 import pytest
 
 from pipeline import UserError
+from pipeline.data.edits.answers import save_answers
 
 PETS, TAXES = "Home\\Pets", "Money\\Taxes"
 TRAVEL, FOOD = "Living\\Travel", "Living\\Food & Cooking"
@@ -68,3 +69,9 @@ def test_a_planted_mistake_is_found_unless_it_is_in_the_random_sample(demo):
     assert not disputes.keys() & snapshot.reserved
     desk.revise(planted, [PETS], "me")
     assert planted not in {each.query for each in desk.likely_mistakes()}
+
+
+def test_history_shows_an_overruled_answer_as_such(tiny):
+    save_answers(tiny.workspace, [0], [FOOD], "first", "screen")
+    save_answers(tiny.workspace, [0], [TRAVEL], "second", "settled")
+    assert [(each.is_latest, each.is_overruled) for each in tiny.desk.history()] == [(True, False), (False, True)]

@@ -1,4 +1,4 @@
-"""Labels follow edits to the category list, and corrections to queries."""
+"""Labels follow edits to the category list."""
 
 import pytest
 
@@ -57,25 +57,57 @@ def test_refused_edits_change_nothing(project, edit, arguments, cause):
     assert project.categories.all() == before
 
 
-def test_a_correction_keeps_labels_and_counts(project, pool_of, labels_of):
-    project.import_data(queries=["coupon codes"] * 2)
-    project.train()
-    project.correct({"Coupon Codes": "voucher  deals"})
-    assert (labels_of(project)["voucher deals"], pool_of(project)["voucher deals"]) == ([BARGAINS], 3)
-    assert "coupon codes" not in pool_of(project)
-    assert "train" in project.status().stale
+@pytest.mark.parametrize("by", ["name", "page"])
+def test_an_edit_never_acts_on_a_merges_target(project, by):
+    editor = project.categories
+    shown = {each.name: each if by == "page" else each.name for each in editor.in_use()}
+    said = editor.merge(BARGAINS, TRAVEL)
+    before = editor.all()
+    assert editor.merge(shown[BARGAINS], shown[TRAVEL]) == said
+    for edit, *arguments in [
+        (editor.retire, shown[BARGAINS]),
+        (editor.merge, shown[BARGAINS], shown[FOOD]),
+        (editor.merge, shown[FOOD], shown[BARGAINS]),
+        (editor.rename, shown[BARGAINS], "Deals"),
+        (editor.set_keywords, shown[BARGAINS], ["sale"]),
+    ]:
+        with pytest.raises(UserError, match="has been merged into"):
+            edit(*arguments)
+    assert editor.all() == before
 
 
-@pytest.mark.parametrize(
-    "corrections",
-    [
-        {"coupon codes": " "},
-        {"unknown": "x"},
-        {"coupon codes": "tennis shoes", "tennis shoes": "coupon codes"},
-    ],
-)
-def test_refused_corrections_change_nothing(project, pool_of, corrections):
-    before = pool_of(project)
-    with pytest.raises(UserError):
-        project.correct(corrections)
-    assert pool_of(project) == before
+def test_a_stale_page_overwrites_no_keywords(project):
+    shown = project.categories.in_use()[0]
+    for _ in range(2):
+        project.categories.set_keywords(shown, "hotels")
+    with pytest.raises(UserError, match="have changed"):
+        project.categories.set_keywords(shown, ["trains"])
+    assert project.categories.all()[0].keywords == ("hotels",)
+
+
+@pytest.mark.parametrize("parent_is_a_category", [False, True])
+def test_renaming_a_parent_takes_its_children_along(project, file, labels_of, parent_is_a_category):
+    editor = project.categories
+    for name in ["Livingston", *["Living"] * parent_is_a_category]:
+        editor.add(name)
+    editor.retire(FOOD)
+    editor.rename("living", "Home\\Life")
+    project.import_data(labels=file("old.tsv", f"hotels in rome\t{TRAVEL}"))
+    assert labels_of(project)["hotels in rome"] == ["Home\\Life\\Travel"]
+    assert [each.name for each in editor.retired()] == ["Home\\Life\\Food & Cooking"]
+    assert [each.name for each in editor.all() if "Livi" in each.name] == ["Livingston"]
+    editor.add("Shopping\\Travel")
+    with pytest.raises(UserError, match="already exists"):
+        editor.rename("Home\\Life", "Shopping")
+
+
+def test_taking_a_retired_name_never_revives_the_wrong_labels(project, labels_of, cli):
+    editor = project.categories
+    editor.retire(BARGAINS)
+    editor.rename(TRAVEL, BARGAINS)
+    editor.retire(BARGAINS)
+    editor.add(BARGAINS)
+    assert labels_of(project) == {"cheap flights": [BARGAINS], "used laptops": []}
+    editor.merge(TENNIS, FOOD)
+    listed = cli("categories", "list", project.folder, "--retired").stdout.splitlines()
+    assert listed == [f"{BARGAINS} (retired)", f"{TENNIS}\t{FOOD}"]

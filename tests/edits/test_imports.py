@@ -1,5 +1,6 @@
 """The data rules for imports."""
 
+import numpy as np
 import pytest
 
 from pipeline import Project, UserError
@@ -136,8 +137,79 @@ def test_an_export_with_columns_keeps_labellers_skips_and_none_applies(tiny, tmp
     assert [labels.standing(query) for query in range(3)] == [{"ann": (0, 2), "bo": (0,)}, {"bo": None}, {"ann": ()}]
 
 
-def test_an_export_never_replaces_an_imported_file(tiny, file):
-    labels = file("labels.tsv", f"tennis shoes\t{TENNIS}")
-    tiny.import_data(labels=labels)
-    with pytest.raises(UserError, match="was imported"):
-        tiny.export(labels)
+@pytest.mark.parametrize("change", ["merge", "two merges", "rename", "fewer labels", "more labels"])
+def test_an_old_file_stays_old(tiny, file, labels_of, pool_of, change):
+    tiny.configure(max_labels=2)
+    files = {
+        "labels": file("labels.tsv", f"tennis shoes\t{BARGAINS}\t{TENNIS}\t{FOOD}", f"a secret\t{BARGAINS}"),
+        "gold": file("gold.tsv", f"sale\t{BARGAINS}"),
+        "keywords": file("keywords.tsv", f"{BARGAINS}\tcheap"),
+    }
+    tiny.import_data(**files)
+    tiny.label("tennis shoes", [TENNIS])
+    tiny.forget("a secret")
+    if "merge" in change:
+        tiny.categories.merge(BARGAINS, TRAVEL)
+    if change == "two merges":
+        tiny.categories.merge(TRAVEL, FOOD)
+    if change == "rename":
+        tiny.categories.rename(BARGAINS, "Deals")
+    tiny.configure(max_labels={"fewer labels": 1, "more labels": 3}.get(change, 2))
+    assert [each.repeated for each in tiny.import_data(**files)] == [True] * 3
+    assert (labels_of(tiny), len(pool_of(tiny))) == ({"tennis shoes": [TENNIS]}, 6)
+
+
+@pytest.mark.parametrize("max_labels", [1, 5])
+def test_an_import_wins_no_tie(tiny, file, labels_of, max_labels):
+    tiny.configure(max_labels=max_labels)
+    tiny.label("tennis shoes", [TENNIS], "ann")
+    tiny.import_data(labels=file("labels.tsv", f"tennis shoes\t{FOOD}"), labeler="bo")
+    assert labels_of(tiny) == {"tennis shoes": [TENNIS]}
+    assert [each.text for each in tiny.desk.team().disagreements] == ["tennis shoes"]
+
+
+def test_a_name_in_another_case_is_the_same_person(tiny, file):
+    tiny.label("tennis shoes", [FOOD], "Ann")
+    tiny.import_data(labels=file("labels.csv", "query,category,labeler", f"tennis shoes,{TENNIS},ANN"))
+    tiny.label("cheap flights", [TRAVEL], "ann ")
+    assert tiny.desk.team().labels == {"Ann": 2}
+
+
+def test_a_count_of_zero_stays_in_the_pool(tmp_path, file, pool_of):
+    project = Project.init(tmp_path / "project", [TRAVEL, FOOD], encoder="none")
+    project.import_data(queries=file("log.csv", "query,count", *(f"query {number},0" for number in range(400))))
+    project.import_data(labels=file("labels.tsv", f"query 1\t{TRAVEL}", f"query 2\t{FOOD}"))
+    assert list(pool_of(project).values()) == [0] * 400
+    assert np.isfinite(project.workspace.snapshot().random_sample.priorities).all()
+    assert len(project.select(3)) == 3
+
+
+def test_counts_that_would_overflow_are_refused(tiny, file):
+    def log(name):
+        return file(f"{name}.csv", "query,count", *(f"{name} {number},{10**15}" for number in range(5000)))
+
+    tiny.import_data(queries=log("first"))
+    with pytest.raises(UserError, match="add up"):
+        tiny.import_data(queries=log("second"))
+    assert tiny.status().occurrences == 5 * 10**18 + 6
+
+
+@pytest.mark.parametrize("change", ["none", "renamed", "edited", "saved anew", "moved and edited"])
+@pytest.mark.parametrize("name", ["labels.tsv", "copy.tsv", "categories.txt"])
+def test_no_output_replaces_a_file_that_the_project_was_given(tmp_path, file, name, change):
+    project = Project.init(tmp_path / "project", file("in/categories.txt", TENNIS, FOOD), encoder="none")
+    project.import_data(labels=tuple(file(f"in/{each}.tsv", f"tennis shoes\t{TENNIS}") for each in ("labels", "copy")))
+    path = tmp_path / "in" / name
+    if change == "renamed":
+        path = path.rename(tmp_path / "other.tsv")
+    if change == "saved anew":
+        file("new.tsv", "new work").replace(path)
+    if change == "moved and edited":
+        path = path.parent.rename(tmp_path / "moved") / name
+    if "edited" in change:
+        path.write_text("new work")
+    for write in (project.export, project.predict_to):
+        with pytest.raises(UserError, match="was imported"):
+            write(path)
+    for _ in range(2):
+        project.export(tmp_path / name)

@@ -4,12 +4,13 @@ import gc
 import random
 import resource
 import signal
+import sys
 import time
 
 import pytest
 
 from pipeline import Project, StoreError
-from pipeline.data.edits.answers import find_queries
+from pipeline.data.edits.spellings import find_queries
 from tests.safety import workers
 
 KILLS = {workers.save: 40, workers.import_two_files: 40, workers.run_stages: 20, workers.forget: 12}
@@ -120,3 +121,32 @@ def test_forget_waits_for_nobody_and_loses_nobodys_saves(folder, start, labelers
     steps = [worker.pipe.recv(), *worker.kill()]
     assert project.forget(["first step0 row0"]) == 1
     assert labelers(project) >= {f"ann {step}" for step in steps}
+
+
+def test_a_killed_backup_leaves_nothing_hidden_and_the_next_clears_up(folder, start):
+    backups = folder.parent / "backups"
+    for attempt in range(200):
+        worker = start(folder, workers.back_up, f"run{attempt}")
+        worker.pipe.recv()
+        time.sleep(0.001)
+        worker.kill()
+        assert not list(backups.glob(".*"))
+        if list(backups.glob("*unfinished")):
+            break
+    assert list(backups.glob("*unfinished"))
+    Project(folder).backup(backups / "last")
+    assert all(Project(each).status().queries for each in backups.iterdir())
+    assert not list(backups.glob("*unfinished"))
+
+
+def test_a_writer_that_never_lets_go_is_reported(folder, start, monkeypatch, labelers):
+    project, worker = Project(folder), start(folder, workers.write_for_ever, "stuck")
+    while not (folder.parent / "writing").exists():
+        time.sleep(0.01)
+    with monkeypatch.context() as patch, pytest.raises(StoreError, match="stop the screen and all commands"):
+        patch.setattr("stores.environment.WRITER_PATIENCE", 0.1)
+        project.label("cheap flights", [], "refused")
+    worker.kill()
+    if sys.platform == "linux":  # which frees a dead writer's lock
+        project.label("cheap flights", [], "ann")
+        assert labelers(project) == {"ann"}

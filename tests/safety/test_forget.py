@@ -4,6 +4,7 @@ import pytest
 
 from pipeline import Project, UserError
 from pipeline.data.edits.answers import known_queries, save_answers
+from pipeline.project.demo import make_demo
 
 SECRET = "Zebulon Quixotry diabetes"
 WORDS = (b"zebulon", b"quixotr")
@@ -90,3 +91,22 @@ def test_the_command_takes_a_file(tmp_path, cli):
     cli("import", tmp_path / "project", "--queries", tmp_path / "names.txt")
     assert "Erased 1 " in cli("forget", tmp_path / "project", "--queries", tmp_path / "names.txt").stderr
     assert traces(Project(tmp_path / "project")) == set()
+
+
+def test_a_keyword_that_is_no_query_goes_too(tiny):
+    tiny.categories.set_keywords(FOOD, [SECRET, "lunch"])
+    tiny.train()
+    assert tiny.forget(SECRET) == 1
+    assert traces(tiny) == set()
+    assert tiny.categories.all()[1].keywords == ("lunch",)
+
+
+def test_every_report_goes_and_no_file_of_the_users(tmp_path):
+    project = make_demo(tmp_path / "project", encoder="none")
+    project.report()
+    project.compare(["naive-bayes"])
+    reports = project.folder / "reports"
+    (reports / "mine").mkdir()
+    (reports / "notes.csv").touch()
+    project.forget(project.workspace.queries().texts([0]))
+    assert {path.name for path in reports.iterdir()} == {"mine", "notes.csv"}

@@ -2,6 +2,7 @@
 
 import itertools
 import resource
+import time
 
 from pipeline import Project, StoreError
 
@@ -35,6 +36,16 @@ def forget(project, name, step):
     save(project, name, step)
     project.import_data(queries=[f"secret {name} {step}"])
     project.forget([f"secret {name} {step}"])
+
+
+def back_up(project, name, step):
+    project.backup(project.folder.parent / "backups" / f"{name} {step}")
+
+
+def write_for_ever(project, name, step):
+    with project.workspace.work.write():
+        (project.folder.parent / "writing").touch()
+        time.sleep(600)
 
 
 def repeat(pipe, folder, action, name, steps=None, file_limit=None):

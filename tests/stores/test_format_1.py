@@ -1,11 +1,13 @@
 """Every version must open a project written in store format 1. Change the code, never the fixture."""
 
+import random
+import shutil
 import tarfile
 from pathlib import Path
 
 import pytest
 
-from pipeline import Project
+from pipeline import Project, StoreError, UserError
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "format-1.tar.gz"
 
@@ -51,3 +53,65 @@ def test_the_work_goes_on(project, tmp_path):
     project.label("pasta", ["Food"])
     evaluation = project.evaluate()
     assert (evaluation.labels, evaluation.queries) == (5, 2)
+
+
+def stored_format(project):
+    with project.workspace.work.environment.read() as values:
+        return values.get("format", int)
+
+
+@pytest.mark.parametrize("change", ["save", "forget"])
+def test_the_first_change_migrates_it_whole(project, pool_of, labels_of, change):
+    before = project.status(), project.workspace.snapshot().labels.entries
+    with pytest.raises(UserError):
+        project.label("pasta", ["No such category"])
+    assert stored_format(project) == 1
+    if change == "save":
+        project.categories.add("Travel")
+    else:
+        project.forget("never seen")
+    project = Project(project.folder)
+    assert stored_format(project) == 2
+    assert (project.status(), project.workspace.snapshot().labels.entries) == before
+    test_all_of_peoples_work_is_there(project, pool_of, labels_of)
+
+
+def test_its_files_are_recognised_after_merges_and_other_settings(project, tmp_path):
+    (tmp_path / "a.csv").write_text("query,category,labeler\ncafé,Food,ann\ncoupons,Bargains,ann\n", "utf-8")
+    (tmp_path / "gold.tsv").write_text("wimbledon\tTennis\nrome\tTravel\tFood\n")
+    (tmp_path / "keywords.tsv").write_text("Travel\tflights\thotels\n")
+    queries = [
+        "Cheap Flights",
+        "café",
+        "cheap flights",
+        "tenis shoes",
+        "coupons",
+        "laptops",
+        "rome",
+        "a secret",
+        "pasta",
+    ]
+    project.forget("coupons")
+    project.categories.merge("Travel", "Food")
+    project.configure(max_labels=1)
+    summaries = project.import_data(queries, *(tmp_path / name for name in ("a.csv", "gold.tsv", "keywords.tsv")))
+    assert [each.repeated for each in summaries] == [True] * 4
+    with pytest.raises(UserError, match="was imported"):
+        project.export(tmp_path / "gold.tsv")
+
+
+@pytest.mark.parametrize("stored", [1, 2])
+def test_a_flipped_bit_in_any_key_is_noticed(project, tmp_path_factory, stored):
+    if stored == 2:
+        project.label("pasta", ["Food"])
+    project.backup(sound := tmp_path_factory.mktemp("sound") / "project")
+    with project.workspace.work.read() as work:
+        keys = work.values.all_keys()
+    data, rng = (sound / "work.lmdb/data.mdb").read_bytes(), random.Random(0)
+    for key in keys:
+        for place in (rng.randrange(len(key)), len(key) - 1):
+            flipped = key[:place] + bytes([key[place] ^ 1 << rng.randrange(3)]) + key[place + 1 :]
+            folder = shutil.copytree(sound, tmp_path_factory.mktemp("damaged") / "project")
+            (folder / "work.lmdb/data.mdb").write_bytes(data.replace(key, flipped))
+            with pytest.raises(StoreError, match="damaged"):
+                Project(folder)

@@ -41,7 +41,7 @@ def marked_guesses(project: Path, taxonomy: Taxonomy, file: Incoming) -> set[int
 
     Another model's guesses differ from ours as well, so changes count only where the probabilities show our run.
     """
-    guessed: dict[int, float | None] = getattr(file, "guessed", {})
+    guessed = file.guessed
     rows, probabilities = np.array(list(guessed), np.int64), np.array(list(guessed.values()), float)
     for match in _matches(project, taxonomy, file, rows):
         stated = ~np.isnan(probabilities)

@@ -6,6 +6,7 @@ import numpy as np
 
 from pipeline.data.edits.guessed_rows import marked_guesses, unmarked_guesses
 from pipeline.data.edits.incoming import Incoming
+from pipeline.data.guesses import FOLDER, run_files
 from pipeline.data.settings import DEFAULT_LABELER
 from pipeline.data.state.labels import Labels
 from pipeline.data.state.snapshot import Snapshot
@@ -24,14 +25,14 @@ def only_new(workspace: Workspace, snapshot: Snapshot, file: Incoming, table: Qu
     """The file as it will be stored, with a note on all that is left out. Changes nothing."""
     if file.kind not in ("labels", "gold"):
         return file
-    labels, is_marked, notes = snapshot.labels, getattr(file, "is_predictions", False), list(file.reading.notes)
+    labels, is_marked, notes = snapshot.labels, file.is_predictions, list(file.reading.notes)
     queries = (workspace.queries() if table is None else table).find(file.keys).tolist()
     answers, cut = _as_today(snapshot, file)
     if file.kind == "gold":
-        guesses = set(getattr(file, "guessed", ()))
+        guesses = set(file.guessed)
     elif is_marked:
         guesses = marked_guesses(workspace.folder, snapshot.taxonomy, file)
-    elif answers and not getattr(file, "names_labelers", False):
+    elif answers and not file.names_labelers and run_files(workspace.folder / FOLDER):
         by_people = {each.query for each in answers if _is_repeated(labels, queries[each.query], each, True)}
         guesses = unmarked_guesses(workspace.folder, snapshot.taxonomy, file, by_people)
     else:
@@ -67,6 +68,8 @@ def _as_today(snapshot: Snapshot, file: Incoming) -> tuple[list[Answer], set[int
     followed = {each: each and tuple(dict.fromkeys(map(snapshot.taxonomy.find, each))) for each in written}
     kept = {each: ids and ids[:most] for each, ids in followed.items()}
     cut = {each.query for each in file.answers if kept[each.categories] != followed[each.categories]}
+    if all(ids == each for each, ids in kept.items()):
+        return file.answers, cut
     return [Answer(each.query, each.labeler, kept[each.categories]) for each in file.answers], cut
 
 
@@ -80,7 +83,7 @@ def _is_worth_storing(labels: Labels, query: int, answer: Answer, is_output: boo
 
 def _is_repeated(labels: Labels, query: int, answer: Answer, by_anybody: bool) -> bool:
     """Whether its labeller has given this answer before; with `by_anybody`, whether anyone has, or all together."""
-    if not (live := labels.live(query)):
+    if query not in labels.history or not (live := labels.live(query)):
         return False
     labeler = labels.labeler_named(answer.labeler or DEFAULT_LABELER)
     if answer.categories is None:

@@ -19,7 +19,11 @@ PREFIX = "2:"  # sets a digest apart from those of format 1
 def digest_of(file: Incoming) -> str:
     """Of the content, so that a file saved again in another form is still the same import."""
     answers = [(each.query, query_key(each.labeler), each.categories) for each in file.answers]
-    return PREFIX + _digest(file, repr(answers), file.keywords, file.counts)
+    if (rows := file.occurrences) is None:
+        return PREFIX + _digest(file, repr(answers), file.keywords, file.counts)
+    # The same queries and counts with other dates are another period.
+    numbers = np.concatenate([part.astype(np.int64) for part in (rows.queries, rows.days, rows.segments, rows.counts)])
+    return PREFIX + _digest(file, repr(rows.segment_names), file.keywords, numbers)
 
 
 def earlier_import(work: WorkTransaction, labels: Labels, file: Incoming, digest: str) -> int | None:
@@ -36,10 +40,10 @@ def earlier_import(work: WorkTransaction, labels: Labels, file: Incoming, digest
     return None
 
 
-def _digest(file: Incoming, answers: str, keywords: dict[int, list[str]], counts: np.ndarray) -> str:
+def _digest(file: Incoming, content: str, keywords: dict[int, list[str]], counts: np.ndarray) -> str:
     # Two judges may agree on everything, so a gold file is also told by its name.
     judge = file.reading.name if file.kind == "gold" else ""
-    digest = hashlib.blake2b(f"({file.kind!r}, {judge!r}, {answers}, {keywords!r})".encode(), digest_size=16)
+    digest = hashlib.blake2b(f"({file.kind!r}, {judge!r}, {content}, {keywords!r})".encode(), digest_size=16)
     for part in (*file.keys.buffers()[1:], counts.data):
         digest.update(part if part is not None else b"")
     return digest.hexdigest()

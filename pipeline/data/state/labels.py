@@ -2,17 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from pipeline.data.state.taxonomy import Taxonomy
-from pipeline.data.state.voting import Categories, combine, combine_with_imports, commonest
+from pipeline.data.state.voting import Categories, combine_with_imports
 from pipeline.normalise import collapse, query_key
 from stores.records import Answer, Entry
 
-__all__ = ["Categories", "Labels", "commonest"]
 
-
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(NamedTuple):
     """What counts on one query."""
 
     standing: dict[str, tuple[int, Categories | None]]  # each labeller's step and answer, the most recent last
@@ -105,7 +103,8 @@ class Labels:
                 standing.setdefault(labeler, (step, None))
                 continue
             categories = self.taxonomy.current(answer.categories)
-            if labeler in standing and standing[labeler][1] == categories and self.entries[step].source == "import":
+            is_unchanged = categories is not None and labeler in standing and standing[labeler][1] == categories
+            if is_unchanged and self.entries[step].source == "import":
                 continue  # keeps its place, which decides ties
             standing.pop(labeler, None)
             if categories is None:
@@ -117,12 +116,13 @@ class Labels:
 
     def outcome(self, verdict: Verdict) -> Categories | None:
         """The one answer that training and predictions use."""
+        if len(verdict.standing) == 1 or verdict.settler:
+            _, said = verdict.standing.get(verdict.settler or next(iter(verdict.standing)), (None, None))
+            if said is not None:
+                return said[: self.max_labels]
         given = {labeler: (step, said) for labeler, (step, said) in verdict.standing.items() if said is not None}
-        if verdict.settler in given:
-            return given[verdict.settler][1][: self.max_labels]
-        answers = [said for _, said in given.values()]
-        if len(answers) < 2:
-            return combine(answers, self.max_labels) if answers else None
+        if not given:
+            return None
         imports = [step for step, _ in given.values() if self.entries[step].source == "import"]
         later_imports = set(imports) - ({imports[0]} if len(imports) == len(given) else set())
         established = [said for step, said in given.values() if step not in later_imports]
@@ -132,12 +132,20 @@ class Labels:
     def _update(self, query: int) -> None:
         live = self.live(query)
         verdict = self.verdict(live)
-        blind = [each for each in live if self.entries[each[0]].source == "audit"]
-        _set_answer(self.combined, query, self.outcome(verdict))
-        _set_answer(self.blind, query, self.outcome(self.verdict(blind)) if blind else None)
-        _set_member(self.skipped, query, bool(verdict.standing) and query not in self.combined)
-        _set_member(self.settled, query, verdict.settler is not None and query in self.combined)
-        _set_member(self.audited, query, bool(verdict.standing and blind))
+        for answers in (self.combined, self.blind):
+            answers.pop(query, None)
+        for queries in (self.skipped, self.settled, self.audited):
+            queries.discard(query)
+        if (outcome := self.outcome(verdict)) is not None:
+            self.combined[query] = outcome
+            if verdict.settler:
+                self.settled.add(query)
+        elif verdict.standing:
+            self.skipped.add(query)
+        if verdict.standing and (blind := [each for each in live if self.entries[each[0]].source == "audit"]):
+            self.audited.add(query)
+            if (outcome := self.outcome(self.verdict(blind))) is not None:
+                self.blind[query] = outcome
 
 
 def _with_first_spellings(entry: Entry, labelers: dict[str, str]) -> Entry:
@@ -147,16 +155,3 @@ def _with_first_spellings(entry: Entry, labelers: dict[str, str]) -> Entry:
     if all(name == spelling for name, spelling in first.items()):
         return entry
     return replace(entry, answers=tuple(replace(answer, labeler=first[answer.labeler]) for answer in entry.answers))
-
-
-def _set_answer(answers: dict[int, Categories], query: int, answer: Categories | None) -> None:
-    answers.pop(query, None)
-    if answer is not None:
-        answers[query] = answer
-
-
-def _set_member(queries: set[int], query: int, is_member: bool) -> None:
-    if is_member:
-        queries.add(query)
-    else:
-        queries.discard(query)
