@@ -15,9 +15,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from playwright.sync_api import Page, expect, sync_playwright
+from playwright.sync_api import Page, sync_playwright
 
 from pipeline.labelling.desk.cards import SUGGESTIONS, Card
+from pipeline.labelling.desk.finding import search_key
 from pipeline.normalise import LEVEL_SEPARATOR, query_key
 from pipeline.project import Project
 
@@ -85,9 +86,8 @@ def screen_actions(project_folder: Path, words: str = "in") -> dict[str, float]:
         page.get_by_label("Search").fill(words)
         seconds["search"] = _seconds(lambda: (page.keyboard.press("Enter"), page.get_by_text("Tick all").wait_for()))
         page.get_by_text("Tick all").click()
-        expect(page.get_by_role("checkbox", name="Query 1", exact=True)).to_be_checked(timeout=PATIENCE_MS)
         save = page.get_by_role("button", name="None applies")
-        seconds["bulk save"] = _seconds(lambda: (save.click(), page.get_by_text("Saved, as one step").wait_for()))
+        seconds["bulk save"] = _seconds(lambda: (save.click(), page.get_by_text("Saved: ").wait_for()))
         return seconds
 
 
@@ -142,14 +142,22 @@ def serving(project_folder: Path) -> Iterator[str]:
 
 
 def _matching(names: list[str], typed: str) -> list[str]:
-    """As `matching` in labeling_ui/card/choice.js."""
+    """As `matching` in labeling_ui/browser/matching.js, for typed words with no punctuation."""
     sought = _words(typed)
-    starts = [name for name in names if all(any(word.startswith(part) for word in _words(name)) for part in sought)]
-    return list(dict.fromkeys(starts + [name for name in names if all(part in name.lower() for part in sought)]))
+
+    def closeness(name: str) -> int:
+        levels = name.lower().split(LEVEL_SEPARATOR)
+        joined = [search_key(level) for level in levels]
+        starts = all(any(word.startswith(part) for word in [*_words(name), *joined]) for part in sought)
+        spelt = "".join(sought)
+        kinds = levels == [typed], levels[-1] == typed, spelt in ("".join(joined), joined[-1]), spelt in joined, starts
+        return (*kinds, True).index(True)
+
+    return sorted((name for name in names if all(part in search_key(name) for part in sought)), key=closeness)
 
 
 def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).lower())
+    return [search_key(word) for word in re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text))]
 
 
 def _timed_press(page: Page, key: str, *watched: tuple[str, str]) -> list[float]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import hmac
+import html
 from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
@@ -16,17 +17,19 @@ HEADERS = {
     "Content-Security-Policy": "default-src 'self' blob: data: 'unsafe-inline' 'unsafe-eval'; frame-ancestors 'self'",
     "Referrer-Policy": "same-origin",
 }
-TOKEN_FORM = """<!doctype html><meta charset="utf-8"><meta name="color-scheme" content="light dark">
+TOKEN_FORM = """<!doctype html><html lang="en"><meta charset="utf-8"><meta name="color-scheme" content="light dark">
 <title>protolabel</title><body style="font: 1rem system-ui; max-width: 26rem; margin: 20vh auto">
-<h1>protolabel</h1><p>This screen needs its access token, which <code>protolabel label</code> printed when it started.
-<form action="/"><input name="token" type="password" aria-label="Access token" autofocus> <button>Open</button></form>
+<h1>protolabel</h1><p>This screen needs its access token. It is in the address that was printed when the screen started.
+<form action="/"><input name="token" type="password" aria-label="Access token" autofocus> <button>Open</button>
+{name}</form><p role="alert"><b>{error}</b>
 """
+WRONG_TOKEN = "That token is wrong. A screen that was started again may have a new one."
 
 
 class Gate:
     def __init__(self, app: ASGIApp, token: str | None, address: str, port: int) -> None:
         self.app = app
-        self._key = _digest(token) if token else None
+        self._key = _digest(token.strip()) if token else None
         self._names = (*LOOPBACK_NAMES, address)
         self._cookie = f"protolabel-{port}"  # browsers share cookies between ports
 
@@ -51,13 +54,20 @@ class Gate:
             # A site could point its own name at this machine, and so count as the same origin.
             is_local = urlsplit(f"//{host}").hostname in self._names
             return None if is_local else PlainTextResponse("Open the address that `protolabel label` printed.", 403)
-        if hmac.compare_digest(_digest(request.query_params.get("token", "")), self._key):
+        if hmac.compare_digest(_digest(request.query_params.get("token", "").strip()), self._key):
             rest = request.url.remove_query_params("token").query
             welcome = RedirectResponse(f"/?{rest}" if rest else "/", 303)
-            welcome.set_cookie(self._cookie, self._key, httponly=True, samesite="lax")
+            is_encrypted = request.headers.get("x-forwarded-proto") == "https"
+            welcome.set_cookie(self._cookie, self._key, httponly=True, samesite="lax", secure=is_encrypted)
             return welcome
         is_known = hmac.compare_digest(request.cookies.get(self._cookie, "").encode(), self._key.encode())
-        return None if is_known else HTMLResponse(TOKEN_FORM, 401)
+        return None if is_known else _token_form(request)
+
+
+def _token_form(request: HTTPConnection) -> Response:
+    labeler = html.escape(request.query_params.get("labeler", ""))
+    name = labeler and f'<input type="hidden" name="labeler" value="{labeler}">'
+    return HTMLResponse(TOKEN_FORM.format(name=name, error=WRONG_TOKEN if "token" in request.query_params else ""), 401)
 
 
 def _digest(token: str) -> str:

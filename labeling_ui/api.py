@@ -1,4 +1,4 @@
-"""The card's three requests. They go around Streamlit's reruns, which drop events and cannot acknowledge them."""
+"""The browser's own requests. They go around Streamlit's reruns, which drop events and cannot acknowledge them."""
 
 from collections.abc import Callable
 from functools import partial
@@ -10,60 +10,69 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from labeling_ui.host import Host, identity
-from pipeline.errors import UserError
-from pipeline.labelling.desk.failures import describe
+from labeling_ui.answers import AnyAnswer
+from labeling_ui.host import Host
+from labeling_ui.wording import in_page_words
+from pipeline import UserError
 from pipeline.project.desk import Desk
-
-
-class Action(msgspec.Struct):
-    """An answer or, with `undoes`, the taking back of the answer that had that token."""
-
-    token: str
-    labeler: str
-    query: int
-    categories: list[str] | None = None
-    undoes: str | None = None
+from pipeline.project.screen import describe
 
 
 class Message(msgspec.Struct):
     project: str
-    seat: str
-    labeler: str
+    categories_version: str = ""  # of the list that the browser has
+    seat: str = ""
+    labeler: str = ""
     held: list[int] = []
     unsaved: list[int] = []
-    actions: list[Action] = []
+    actions: list[dict[str, Any]] = []
 
 
-Handler = Callable[[Host, Desk, Message], object]
+Reply = dict[str, Any]
+Handler = Callable[[Host, Desk, Message], Reply]
 
 
 def routes(host: Host) -> list[Route]:
-    handlers: dict[str, Handler] = {"deal": _deal, "save": _save, "leave": _leave}
+    handlers: dict[str, Handler] = {"deal": _deal, "save": _save, "leave": _leave, "categories": _categories}
     return [Route(f"/desk/{name}", partial(_serve, host, each), methods=["POST"]) for name, each in handlers.items()]
 
 
-def _deal(host: Host, desk: Desk, message: Message) -> object:
-    return {"hand": desk.deal(message.seat, message.labeler, message.held, message.unsaved), "activity": host.activity}
+def _deal(host: Host, desk: Desk, message: Message) -> Reply:
+    """Rankings go as places in the category list, and the list only when it has changed: both can be long."""
+    seen, listed = desk.seen(), desk.category_list()
+    hand = desk.deal(message.seat, message.labeler, message.held, message.unsaved)
+    places = {name: place for place, name in enumerate(listed.names)}
+    cards = [
+        vars(card) | {"seen": seen, "ranking": [places[name] for name in card.ranking if name in places]}
+        for card in hand.cards
+    ]
+    failures = {task: in_page_words(reason) for task, reason in hand.failures.items()}
+    return {
+        "hand": vars(hand) | {"cards": cards, "categories": None, "failures": failures},
+        "activity": host.activity,
+        "categories": None if listed.version == message.categories_version else listed,
+    }
 
 
-def _save(host: Host, desk: Desk, message: Message) -> object:
-    """Why each refused action was refused. Any other failure fails the request, and the card sends it again."""
-    refused = {}
+def _save(host: Host, desk: Desk, message: Message) -> Reply:
+    """What became of each answer. A failure that is no refusal fails the request, and the outbox sends it again."""
+    outcomes = []
     for action in message.actions:
         try:
-            if action.undoes is None:
-                desk.save(action.query, action.categories, action.labeler, action.token)
-            else:
-                desk.undo_save(action.undoes)
-        except UserError as error:
-            refused[action.token] = str(error)
-    return {"refused": refused}
+            outcomes.append({"is_saved": True, "message": msgspec.convert(action, AnyAnswer).save(desk)})
+        except (UserError, msgspec.ValidationError) as error:
+            outcomes.append({"is_saved": False, "message": in_page_words(str(error))})
+    return {"outcomes": outcomes} | _categories(host, desk, message)
 
 
-def _leave(host: Host, desk: Desk, message: Message) -> object:
+def _leave(host: Host, desk: Desk, message: Message) -> Reply:
     desk.dealer.leave(message.seat)
     return {}
+
+
+def _categories(host: Host, desk: Desk, message: Message) -> Reply:
+    listed = desk.category_list()
+    return {"categories": None if listed.version == message.categories_version else listed}
 
 
 async def _serve(host: Host, handler: Handler, request: Request) -> Response:
@@ -77,11 +86,11 @@ async def _serve(host: Host, handler: Handler, request: Request) -> Response:
 def _answer(host: Host, handler: Handler, message: Message) -> Response:
     try:
         project = host.open()
-        if project is None or message.project != identity(project):
+        if project is None or message.project != project.desk.identity():
             return _json({"error": "Another project is at this address now. Reload the page."}, 409)
         return _json(handler(host, project.desk, message))
     except Exception as error:
-        return _json({"error": describe(error)}, 500)
+        return _json({"error": in_page_words(describe(error))}, 500)
 
 
 def _json(content: Any, status: int = 200) -> Response:

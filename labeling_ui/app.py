@@ -1,4 +1,4 @@
-"""The pages, and the name that a person labels under."""
+"""The pages."""
 
 from collections.abc import Callable
 from importlib import import_module
@@ -6,10 +6,11 @@ from pathlib import Path
 
 import streamlit as st
 
+from labeling_ui.actions import show_question
 from labeling_ui.host import Host
-from labeling_ui.widgets import failures_shown, show_messages
-from pipeline.normalise import collapse
-from pipeline.project import Project
+from labeling_ui.names import ask_for_name, labeler_of
+from labeling_ui.widgets import failures_shown
+from pipeline import Project
 
 # A page is a module with `show(project, labeler)`, imported when it is first opened.
 # Pages have no icons, because the browser would fetch each from Google to show it in the tab.
@@ -24,39 +25,33 @@ PAGES = {
     "data": ("Data", "labeling_ui.pages.data"),
 }
 STYLE = Path(__file__).with_name("style.css")
-LONGEST_NAME = 80
 
 
 def show_app(host: Host) -> None:
+    from labeling_ui.frame import show_frame  # a component can be registered only once Streamlit runs
+
     st.set_page_config("protolabel", layout="wide", initial_sidebar_state=210)
     st.html(STYLE)
     st.session_state["host"] = host
     with failures_shown():
         project = host.open()
+        labeler = labeler_of(host, project) if project else None
+        show_frame(project, labeler)
         if project is None:
             from labeling_ui.pages import start
 
             start.show(host)
             return
-        labeler = _labeler(host.labeler)
         st.session_state["pages"] = pages = {
             path: st.Page(_page(module, project, labeler), title=title, url_path=path)
             for path, (title, module) in PAGES.items()
         }
-        page = st.navigation(list(pages.values()))
-        with st.container(key="messages"):
-            show_messages()
+        page = st.navigation(list(pages.values()), position="sidebar" if labeler else "hidden")
+        if host.example:
+            st.sidebar.button("Leave the example", on_click=host.show_example, args=(None,))
+        show_question()
         page.run()
 
 
-def _page(module: str, project: Project, labeler: str) -> Callable[[], None]:
-    return lambda: import_module(module).show(project, labeler)
-
-
-def _labeler(default: str) -> str:
-    """The name is kept in the address too, so that it survives a reload."""
-    st.session_state.setdefault("labeler", st.query_params.get("labeler", default))
-    name = collapse(st.sidebar.text_input("Your name", key="labeler", max_chars=LONGEST_NAME)) or default
-    if name != st.query_params.get("labeler", default):
-        st.query_params["labeler"] = name
-    return name
+def _page(module: str, project: Project, labeler: str | None) -> Callable[[], None]:
+    return lambda: import_module(module).show(project, labeler) if labeler else ask_for_name(project)

@@ -1,12 +1,11 @@
 """The one project that a server shows, which may not exist yet."""
 
-import hashlib
 import threading
 from dataclasses import dataclass
 from pathlib import Path
 
-from pipeline.data.settings import SETTINGS_FILE
-from pipeline.project import Project
+from pipeline import Project
+from pipeline.project.screen import is_project
 
 
 @dataclass(frozen=True)
@@ -17,9 +16,12 @@ class Activity:
 
 
 class Host:
-    def __init__(self, folder: Path, labeler: str) -> None:
+    def __init__(self, folder: Path, labeler: str | None, is_shared: bool) -> None:
         self.folder = folder
-        self.labeler = labeler  # for a browser that has given no name
+        self.labeler = labeler  # for the first browser
+        self.example: Path | None = None  # shown in place of the project, until somebody leaves it
+        self.is_shared = is_shared
+        self._first_place = threading.Lock()
         self.activity: Activity | None = None
         self._project: Project | None = None
         self._opening = threading.Lock()
@@ -27,16 +29,24 @@ class Host:
     def open(self) -> Project | None:
         """The project, learning in the background from the first call that finds it."""
         with self._opening:
-            if self._project is None and (self.folder / SETTINGS_FILE).exists():
-                self._project = Project(self.folder, self.report)
+            folder = self.example or self.folder
+            if self._project is None and is_project(folder):
+                self._project = Project(folder, self.report)
                 self._project.desk.learner.start()
             return self._project
 
+    def show_example(self, folder: Path | None) -> None:
+        """Shows the example in that folder, or with None the user's own folder again."""
+        with self._opening:
+            if folder == self.example:
+                return
+            shown, self.example, self._project = self._project, folder, None
+        if shown:
+            threading.Thread(target=shown.desk.learner.stop, daemon=True).start()  # which waits for its current task
+
+    def admit(self) -> bool:
+        """True for the first browser to arrive."""
+        return self._first_place.acquire(blocking=False)
+
     def report(self, task: str, done: int, total: int) -> None:
         self.activity = None if total and done >= total else Activity(task, done, total)
-
-
-def identity(project: Project) -> str:
-    """Tells projects apart, so that a tab left open cannot send its query numbers to the next one on its port."""
-    first_import = [each.time for each in project.workspace.snapshot().pool.imports[:1]]
-    return hashlib.blake2b(repr(first_import).encode(), digest_size=8).hexdigest()

@@ -1,6 +1,7 @@
 """What the pages share. Most of Streamlit's elements parse Markdown, so people's text goes only through these."""
 
 import html
+import secrets
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
@@ -8,17 +9,18 @@ from typing import Literal, TypeVar
 
 import streamlit as st
 
-from pipeline.errors import UserError
-from pipeline.labelling.desk.failures import describe
-from pipeline.project import Project
+from labeling_ui.wording import in_page_words
+from pipeline.project.screen import describe
 
 T = TypeVar("T")
 Tone = Literal["note", "success", "error"]
 PAGE_ROWS = 20
+KEPT_MESSAGES = 5
 
 
 def notice(text: str, tone: Tone = "note") -> None:
-    st.html(f'<div class="notice {tone}" role="{"alert" if tone == "error" else "status"}">{html.escape(text)}</div>')
+    role = "alert" if tone == "error" else "status"
+    st.html(f'<div class="notice {tone}" role="{role}">{html.escape(in_page_words(text))}</div>')
 
 
 def line(text: str, detail: str = "") -> None:
@@ -31,55 +33,29 @@ def table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
         return "<tr>" + "".join(f"<{tag}>{html.escape(str(cell))}</{tag}>" for cell in row) + "</tr>"
 
     body = "".join(cells("td", row) for row in rows)
-    st.html(f'<div class="listing"><table><thead>{cells("th", headings)}</thead><tbody>{body}</tbody></table></div>')
+    head = cells("th", headings)
+    st.html(f'<div class="listing" tabindex="0"><table><thead>{head}</thead><tbody>{body}</tbody></table></div>')
 
 
 def answer_text(categories: Sequence[str] | None) -> str:
     return "Skipped" if categories is None else ", ".join(categories) or "None applies"
 
 
-def category_picker(project: Project, key: str, chosen: Sequence[str] = (), label: str = "Categories") -> None:
-    names, most = [category.name for category in project.categories.all()], project.settings.max_labels
-    default = [name for name in chosen if name in names][:most]
-    st.multiselect(label, names, default, key=key, max_selections=most, placeholder="Type to find a category")
+def rows_shown(key: str, at_once: int = PAGE_ROWS) -> int:
+    return st.session_state.get(f"rows {key}", at_once)
 
 
-def picked(key: str) -> list[str]:
-    """The categories in a picker, of which there must be some."""
-    if not st.session_state[key]:
-        raise UserError('Choose a category, or press "None applies".')
-    return st.session_state[key]
-
-
-def rows_shown(key: str) -> int:
-    return st.session_state.get(f"rows {key}", PAGE_ROWS)
-
-
-def more_button(key: str, rows: int) -> None:
+def more_button(key: str, rows: int, at_once: int = PAGE_ROWS) -> None:
     """Offers more where there are over `rows_shown(key)`."""
-    if rows > rows_shown(key):
-        more = {f"rows {key}": rows_shown(key) + PAGE_ROWS}
+    if rows > (shown := rows_shown(key, at_once)):
+        more = {f"rows {key}": shown + at_once}
         st.button("Show more", key=f"more {key}", on_click=st.session_state.update, args=(more,))
 
 
 def tell(text: str, tone: Tone = "success") -> None:
-    """A message for the top of the page's next run."""
-    st.session_state.setdefault("messages", []).append((text, tone))
-
-
-def show_messages() -> None:
-    for text, tone in st.session_state.pop("messages", []):
-        notice(text, tone)
-
-
-def act(action: Callable[[], object], success: str) -> None:
-    """For a button's `on_click`, whose arguments are those of the page that was on screen."""
-    try:
-        action()
-    except Exception as error:
-        tell(f"Not saved. {describe(error)}", "error")
-    else:
-        tell(success)
+    """A message for the top of the page's next run. The browser shows each once, however many runs send it."""
+    message = {"id": secrets.token_hex(8), "text": in_page_words(text), "tone": tone}
+    st.session_state["messages"] = [*st.session_state.get("messages", []), message][-KEPT_MESSAGES:]
 
 
 @contextmanager

@@ -1,58 +1,83 @@
 """Changing the category list mid-project."""
 
-from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from labeling_ui.widgets import act, table
-from pipeline.errors import UserError
-from pipeline.project import Project
-from stores.records import Category
+from labeling_ui.actions import action_button, submit_button
+from labeling_ui.forms import choose_category
+from labeling_ui.widgets import line, more_button, notice, rows_shown, table
+from pipeline import Project
+from pipeline.project.screen import ListedCategory, search_key
+
+FIRST_ROWS = 500
 
 
 def show(project: Project, labeler: str) -> None:
     st.header("Categories", anchor=False)
-    categories, examples = {each.name: each for each in project.categories.all()}, project.desk.examples()
-    left, right = st.columns(2, gap="large")
+    categories, examples = {each.name: each for each in project.categories.in_use()}, project.desk.examples()
+    with st.container(key="halves"):
+        left, right = st.columns(2, gap="large")
     with left:
         with st.form("add", clear_on_submit=True, border=False), _row():
             st.text_input("New category", key="new category", placeholder="A backslash separates levels")
-            _submit("Add", lambda: project.categories.add(st.session_state["new category"]), "Added.")
-        rows = [(name, examples.get(name, 0), ", ".join(each.keywords)) for name, each in categories.items()]
-        table(("Category", "Labels", "Keywords"), rows)
+            submit_button("Add", "", lambda: project.categories.add(st.session_state["new category"]), width=130)
+        name = choose_category(project, "Change a category")
+        if name in categories:
+            _editor(project, categories[name], categories, examples.get(name, 0))
     with right:
-        name = st.selectbox("Change a category", list(categories), None, placeholder="Type to find a category")
-        if name is not None:
-            _editor(project, categories[name], [other for other in categories if other != name])
+        sought = [search_key(word) for word in st.text_input("Filter by name or keyword", live=True).split()]
+        found = [each for each in categories.values() if _holds(each, sought)]
+        rows = [(each.name, examples.get(each.name, 0), ", ".join(each.keywords)) for each in found]
+        if rows:
+            table((f"Category ({len(rows):,})", "Labels", "Keywords"), rows[: rows_shown("categories", FIRST_ROWS)])
+            more_button("categories", len(rows), FIRST_ROWS)
+        else:
+            notice("No category in use matches.")
+        _retired(project, [each for each in project.categories.retired() if _holds(each, sought)])
 
 
-def _editor(project: Project, category: Category, others: list[str]) -> None:
-    editor, name, state = project.categories, category.name, st.session_state
+def _holds(category: ListedCategory, sought: list[str]) -> bool:
+    text = search_key(" ".join([category.name, *category.keywords])) if sought else ""
+    return all(word in text for word in sought)
 
-    def merge() -> None:
-        if state[f"into {name}"] is None:
-            raise UserError("Choose the category to merge into.")
-        editor.merge(name, state[f"into {name}"])
+
+def _editor(project: Project, category: ListedCategory, categories: dict[str, ListedCategory], labels: int) -> None:
+    editor, state = project.categories, st.session_state
+    name, keywords = f"name {category.id} {category.name}", f"keywords {category}"
+
+    def save_keywords() -> str:
+        return editor.set_keywords(category, state[keywords].splitlines())
 
     with st.form("rename", border=False), _row():
-        st.text_input("Name", name, key=f"name {name}")
-        _submit("Rename", lambda: editor.rename(name, state[f"name {name}"]), "Renamed. Its labels follow.")
+        st.text_input("Name", category.name, key=name)
+        submit_button("Rename", category, lambda: editor.rename(category, state[name]), width=130)
     with st.form("keywords", border=False), _row():
-        words = f"keywords {category}"
-        st.text_area("Keywords, one a line", "\n".join(category.keywords), key=words)
-        _submit("Save keywords", lambda: editor.set_keywords(name, state[words].splitlines()), "Keywords saved.")
-    with st.form("merge", border=False), _row():
-        st.selectbox("Merge into", others, None, key=f"into {name}", placeholder="This cannot be undone")
-        _submit("Merge", merge, "Merged. Its labels follow.")
-    with st.form("retire", border=False), _row():
-        st.caption("Retiring takes it off every label. Adding its name again brings those labels back.")
-        _submit("Retire", lambda: editor.retire(name), "Retired.")
+        st.text_area("Keywords, one a line", "\n".join(category.keywords), key=keywords)
+        submit_button("Save keywords", category, save_keywords, width=130)
+    with _row():
+        target = categories.get(choose_category(project, "Merge into", category.id, without=category.name) or "")
+        if target:
+            asks = f"Merge “{category.name}” into “{target.name}”? Its labels ({labels:,}) move. This cannot be undone."
+            action_button("Merge", (category, target), partial(editor.merge, category, target), asks, width=130)
+        else:
+            st.button("Merge", disabled=True, width=130)
+    with _row():
+        st.caption("Retiring takes it off every label, until you bring it back.")
+        action_button("Retire", category, partial(editor.retire, category), width=130)
+
+
+def _retired(project: Project, retired: list[ListedCategory]) -> None:
+    if retired:
+        st.subheader(f"Retired and merged: {len(retired):,}", anchor=False)
+    for each in retired[: rows_shown("retired")]:
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            line(each.name, f"merged into {each.merged_into}" if each.merged_into else "retired")
+            if not each.merged_into:
+                action_button("Bring back", each, partial(project.categories.add, each.name), width=130)
+    more_button("retired", len(retired))
 
 
 def _row() -> DeltaGenerator:
     return st.container(horizontal=True, vertical_alignment="bottom", wrap=False)
-
-
-def _submit(label: str, action: Callable[[], None], success: str) -> None:
-    st.form_submit_button(label, width=130, on_click=act, args=(action, success))

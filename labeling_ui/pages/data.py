@@ -1,42 +1,47 @@
 """Files in, results out, and the settings that matter while labelling."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import streamlit as st
 
-from labeling_ui.uploads import ENCODERS, FORMATS, read_options
-from labeling_ui.widgets import act, failures_shown, notice, table, with_progress
-from pipeline.project import Project
+from labeling_ui.actions import action_button, submit_button
+from labeling_ui.uploads import ENCODERS, add_file
+from labeling_ui.widgets import failures_shown, line, more_button, notice, rows_shown, with_progress
+from pipeline import Project
 from pipeline.project.browser_files import Download, download
 
-KINDS = {"queries": "Queries", "labels": "Labels", "gold": "Gold (one judge)", "keywords": "Keywords"}
 LARGE_POOL = 150_000  # below this, teaching the fast model takes about as long as it saves
 EXTENSIONS = (".csv", ".xlsx", ".tsv", ".jsonl", ".parquet")
 
 
 def show(project: Project, labeler: str) -> None:
     st.header("Data", anchor=False)
-    left, right = st.columns(2, gap="large")
+    with st.container(key="halves"):
+        left, right = st.columns(2, gap="large")
     with left:
-        _adding(project)
+        st.subheader("Add a file", anchor=False)
+        add_file(project, labeler)
+        _imports(project)
     with right:
         _downloads(project)
         _settings(project)
 
 
-def _adding(project: Project) -> None:
-    st.subheader("Add a file", anchor=False)
-    kind = st.radio("It holds", list(KINDS), format_func=KINDS.__getitem__, horizontal=True)
-    file, options = st.file_uploader(FORMATS), read_options()
-    if st.button("Import", disabled=file is None):
-        sources: dict[str, Any] = {kind: file}
-        with failures_shown():
-            notice(str(with_progress("Reading", lambda: project.import_data(**sources, options=options))[0]), "success")
-    if imports := project.status().imports:
-        table(("Import", "File"), list(imports.items()))
-        st.button("Undo the latest import", on_click=act, args=(lambda: project.undo_import(max(imports)), "Undone."))
+def _imports(project: Project) -> None:
+    def undo(number: int) -> str:
+        return f"Undid import {number}, “{project.undo_import(number)}”."
+
+    newest_first = list(project.status().imports.items())[::-1]
+    if newest_first:
+        st.subheader("Imports", anchor=False)
+    for number, name in newest_first[: rows_shown("imports")]:
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            line(name, f"import {number}")
+            asks = f"Undo import {number} ({name})? What it added is taken back, until you import the file again."
+            action_button("Undo this import", number, partial(undo, number), asks, width=150)
+    more_button("imports", len(newest_first))
 
 
 def _downloads(project: Project) -> None:
@@ -68,8 +73,15 @@ def _settings(project: Project) -> None:
     settings, state = project.settings, st.session_state
     share, encoder = f"share {settings.audit_share}", f"encoder {settings.encoder}"
     encoders = {settings.encoder: settings.encoder} | ENCODERS
+
+    def save() -> str:
+        """Only what the person changed, so that a stale page puts back no old setting."""
+        chosen = {"audit_share": round(state[share], 2), "encoder": state[encoder]}
+        project.configure(**{name: value for name, value in chosen.items() if value != getattr(settings, name)})
+        now = project.settings
+        return f"Saved the settings: {now.audit_share:.0%} random cards, and the encoder {now.encoder}."
+
     with st.form("settings", border=False):
         st.slider("Share of random cards, for an honest score", 0.0, 1.0, settings.audit_share, 0.05, "percent", share)
         st.selectbox("Encoder", list(encoders), format_func=encoders.__getitem__, key=encoder)
-        saving = lambda: project.configure(audit_share=round(state[share], 2), encoder=state[encoder]), "Saved."
-        st.form_submit_button("Save settings", on_click=act, args=saving)
+        submit_button("Save settings", "", save)

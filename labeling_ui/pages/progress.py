@@ -3,8 +3,7 @@
 import streamlit as st
 
 from labeling_ui.widgets import failures_shown, notice, table
-from pipeline.errors import UserError
-from pipeline.project import Project
+from pipeline import Project, UserError
 
 
 def show(project: Project, labeler: str) -> None:
@@ -17,7 +16,8 @@ def show(project: Project, labeler: str) -> None:
     figures[1].metric("Your labels per minute", "–" if pace.per_minute is None else f"{pace.per_minute:.1f}")
     figures[2].metric("In the random sample", f"{status.audited:,}")
     figures[3].metric("Skipped", f"{status.skipped:,}")
-    left, right = st.columns([3, 2], gap="large")
+    with st.container(key="halves"):
+        left, right = st.columns([3, 2], gap="large")
     with right:
         missing = status.categories_without_examples
         st.subheader(f"Categories without examples: {len(missing):,} of {status.categories:,}", anchor=False)

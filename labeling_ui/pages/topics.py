@@ -1,19 +1,18 @@
 """The topic map. A node shows its quality and its queries, which can be labelled together."""
 
 from dataclasses import asdict
+from functools import partial
 from importlib.resources import files
 from typing import Any
 
 import streamlit as st
 
-from labeling_ui.bulk import answer_buttons, saved_steps, undo_button
+from labeling_ui.forms import ticking_form
 from labeling_ui.widgets import line, notice, table, with_progress
-from pipeline.labelling.desk.finding import Hit, unlabelled_among
-from pipeline.project import Project
+from pipeline import Project
 from pipeline.project.clusters import ClusterTree
-from pipeline.reports.cluster_text import details
+from pipeline.project.screen import cluster_details
 
-SHOWN = 200
 ASSETS = files("pipeline.reports") / "assets"
 MOUNT = """
 export default function ({ parentElement, data, setTriggerValue }) {
@@ -31,31 +30,26 @@ MAP = st.components.v2.component(
 
 def show(project: Project, labeler: str) -> None:
     st.header("Topics", anchor=False)
-    snapshot = project.workspace.snapshot()
-    if not len(snapshot.pool.queries):
+    if not project.desk.has_queries():
         notice("The project has no queries yet.")
         return
-    stamp = snapshot.stamps["cluster"]
-    is_built = project.workspace.stages.store.stamp("cluster") == stamp
+    stamp, is_built = project.desk.clustering()
     tree = project.clusters.load() if is_built else with_progress("Clustering", project.clusters.load)
     node = _map(project, tree, f"map {stamp}")
     row = project.clusters.describe(node)
-    figures, queries = st.columns([2, 3], gap="medium")
+    with st.container(key="halves"):
+        figures, queries = st.columns([2, 3], gap="medium")
     with figures:
         line(row.name, f"Queries: {row.size:,}")
         if node == tree.root:  # the whole pool is a random group, so its own figures say nothing
             st.caption("Choose a tile to see how tight its topic is, and what its queries say.")
         else:
-            table(["Quality", ""], list(details(row).items()))
+            table(["Quality", ""], list(cluster_details(row).items()))
         if node == tree.root and tree.unplaced:
             st.caption(f"Queries in no cluster: {tree.unplaced:,}. Search for them under Label many.")
     with queries:
-        hits = unlabelled_among(snapshot, project.workspace.queries(), tree.members(node), SHOWN)
-        if hits.first:
-            _ticking(project, labeler, hits.first, hits.total)
-        else:
-            notice("No unlabelled query is here.")
-        undo_button(project)
+        st.caption("The most central queries come first. Tick those that share an answer.")
+        ticking_form(project, labeler, (stamp, node), partial(project.desk.unlabelled_among, tree.members(node)))
 
 
 def _map(project: Project, tree: ClusterTree, key: str) -> int:
@@ -65,21 +59,3 @@ def _map(project: Project, tree: ClusterTree, key: str) -> int:
     view: dict[str, Any] = st.session_state.setdefault(f"view of {key}", {"chosen": tree.root})
     MAP(key=key, data={"nodes": nodes} | view, on_view_change=lambda: view.update(st.session_state[key].view or {}))
     return view["chosen"]
-
-
-def _ticking(project: Project, labeler: str, hits: list[Hit], total: int) -> None:
-    # The key follows the list, so a tick can never come to mean another query.
-    key = f"ticks {hash(tuple(hit.query for hit in hits))} {len(saved_steps())}"
-    st.set_option("client.disableDataExport", True)  # the grid's own CSV would let a query run as a formula
-    with st.form("topic", border=False):
-        st.caption(
-            f"{len(hits):,} of {total:,} unlabelled queries, most central first. Tick those that share an answer."
-        )
-        columns = {"Query": [hit.text for hit in hits], "Count": [hit.count for hit in hits]}
-        st.dataframe(columns, height=290, hide_index=True, key=key, on_select="rerun", selection_mode="multi-row")
-        answer_buttons(
-            project,
-            labeler,
-            "topic categories",
-            lambda: [hits[row].query for row in st.session_state[key].selection.rows],
-        )

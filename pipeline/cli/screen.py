@@ -28,11 +28,11 @@ USUAL_PORTS = range(8501, 8601)
     show_envvar=True,
     help="The access token. Beyond loopback, one is made up if none is given.",
 )
-@click.option("--labeler", metavar="NAME", help="The name that the screen starts with.")
+@click.option("--labeler", metavar="NAME", help="The name of the first browser to open the screen.")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 def label(folder: Path, port: int | None, host: str, token: str | None, labeler: str | None, no_browser: bool) -> None:
     """Open the labelling screen. If PROJECT does not exist yet, make it in the browser."""
-    from pipeline.data.settings import DEFAULT_LABELER, SETTINGS_FILE
+    from pipeline.data.settings import SETTINGS_FILE
     from pipeline.data.workspace import Workspace
 
     if (folder / SETTINGS_FILE).exists():
@@ -46,12 +46,12 @@ def label(folder: Path, port: int | None, host: str, token: str | None, labeler:
         click.launch(url)  # without the token, since other users can read a browser's command line
     listener.set_inheritable(True)
     signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)  # until the server is ready to take them quietly
-    launch = {"folder": str(folder.resolve()), "socket": listener.fileno(), "token": token}
+    launch = {"folder": str(folder.resolve()), "socket": listener.fileno(), "token": token, "labeler": labeler}
     # The server takes this process's place, so no child can outlive it. -P keeps a user's pipeline.py off its path.
     os.execve(
         sys.executable,
-        [sys.executable, "-P", "-m", "labeling_ui.server"],
-        os.environ | {LAUNCH_VARIABLE: json.dumps(launch | {"labeler": labeler or DEFAULT_LABELER})},
+        [sys.executable, "-P", "-m", "labeling_ui.server", LAUNCH_VARIABLE],
+        os.environ | {LAUNCH_VARIABLE: json.dumps(launch)},
     )
 
 

@@ -1,5 +1,7 @@
+import re
 import subprocess
 from dataclasses import dataclass
+from urllib.parse import urljoin
 
 import pytest
 from playwright.sync_api import Page, expect
@@ -7,7 +9,8 @@ from playwright.sync_api import Page, expect
 from benchmarks.screen import WINDOW, open_page
 from pipeline.project.demo import make_demo
 
-PATIENCE_MS = 60_000
+PATIENCE_MS = 20_000
+FAULT = re.compile("Content Security|BidiComponent Error")
 expect.set_options(timeout=PATIENCE_MS)
 
 
@@ -53,18 +56,44 @@ class Person:
     def open(self, name):
         open_page(self.page, name)
 
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True).first
+
     def click(self, name):
-        self.page.get_by_role("button", name=name, exact=True).first.click()
+        self.press("Shift")  # after a key, a click on the same spot is not half of a double click
+        self.button(name).click()
 
     def enter(self, label, text):
         self.page.get_by_label(label, exact=True).fill(text)
         self.press("Enter")
 
-    def choose(self, label, option):
-        self.page.get_by_role("combobox", name=label).click()
-        self.page.keyboard.type(option)
-        self.page.get_by_role("option", name=option, exact=True).click()
-        self.page.locator("h2").first.click(force=True)  # closes the list
+    def choose(self, label, name):
+        """In the picker, by typing the name and pressing Enter."""
+        self.page.get_by_role("combobox", name=label).first.click()
+        self.page.keyboard.type(name)
+        self.page.locator(".options .cursor").wait_for()
+        self.press("Enter")
+
+    def is_told(self, text):
+        expect(self.page.locator(".floating .notice", has_text=text)).to_be_visible()
+        self.waits()
+
+    def waits(self):
+        """Until the page has stopped running."""
+        self.page.wait_for_timeout(150)
+        self.page.locator("[data-testid=stApp][data-test-script-state=notRunning]").wait_for()
+
+    def search(self, words):
+        """On Label many. Returns the hits' boxes."""
+        self.open("Label many")
+        self.enter("Search", words)
+        self.page.get_by_text("Tick all").wait_for()
+        return self.page.locator(".ticks input")
+
+    def another_tab(self, path=""):
+        page = self.page.context.new_page()
+        page.goto(urljoin(self.page.url, path))
+        return Person(page)
 
 
 @pytest.fixture
@@ -72,8 +101,8 @@ def serve(command, tmp_path):
     """Starts `protolabel label`. No server may have written a traceback by the end of the test."""
     started, log = [], tmp_path / "server.log"
 
-    def start(folder, *options, port=0, **popen):
-        arguments = [command, "label", folder, "--no-browser", "--port", str(port), *options]
+    def start(folder, *options, port=0, prefix=(), **popen):
+        arguments = [*prefix, command, "label", folder, "--no-browser", "--port", str(port), *options]
         with log.open("a") as errors:
             started.append(subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=errors, text=True, **popen))
         return Server(started[-1], started[-1].stdout.readline().strip())
@@ -91,13 +120,14 @@ def visit(browser):
     contexts, faults = [], []
 
     def open_(url, **options):
-        contexts.append(browser.new_context(viewport=WINDOW, **options))
-        page, home = contexts[-1].new_page(), "/".join(url.split("/")[:3])
-        page.set_default_timeout(PATIENCE_MS)
+        context, home = browser.new_context(**{"viewport": WINDOW} | options), "/".join(url.split("/")[:3])
+        contexts.append(context)
+        context.set_default_timeout(PATIENCE_MS)
         own = home + "/", "blob:", "data:"
-        page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
-        page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
-        page.on("pageerror", lambda error: faults.append(error))
+        context.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
+        context.on("console", lambda message: FAULT.search(message.text) and faults.append(message.text))
+        context.on("weberror", lambda error: faults.append(error.error))
+        page = context.new_page()
         page.goto(url)
         return Person(page)
 
@@ -111,6 +141,16 @@ def visit(browser):
 def example(tmp_path):
     """The built-in example without an encoder, which keeps each server light."""
     return make_demo(tmp_path / "example", encoder="none")
+
+
+@pytest.fixture
+def disputed(example):
+    """Three queries of the example on which Ann and Bob disagree."""
+    texts = [hit.text for hit in example.desk.search("how", 3).first]
+    for text in texts:
+        example.label(text, ["Home\\Pets"], "Ann")
+        example.label(text, ["Money\\Taxes"], "Bob")
+    return [each.text for each in example.desk.team().disagreements]
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ from urllib.error import HTTPError
 from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
+from playwright.sync_api import expect
 
 SOCKET_OPENS = """() => new Promise((done) => Object.assign(new WebSocket(`ws://${location.host}/_stcore/stream`),
   {onopen: () => done(true), onerror: () => done(false)}))"""
@@ -39,7 +40,7 @@ def test_it_stops_quietly_while_it_starts(tiny, serve):
 
 def test_other_sites_and_other_projects_are_turned_away(tiny, serve):
     url = serve(tiny.folder).url
-    save = b'{"project": "another", "seat": "", "labeler": "", "actions": [{"token": "t", "labeler": "a", "query": 0}]}'
+    save = b'{"project": "another", "seat": "", "labeler": "", "actions": [{"kind": "card", "query": 0}]}'
     assert status_of(url) == 200
     assert status_of(url, Host="elsewhere.invalid") == 403
     assert status_of(f"{url}/desk/save", save, Origin="http://elsewhere.invalid") == 403
@@ -58,6 +59,9 @@ def test_beyond_loopback_nothing_is_shown_without_the_token(tiny, serve, visit):
     assert not arguments.exists() or token not in arguments.read_text()
     person = visit(url)
     assert not person.page.evaluate(SOCKET_OPENS)
+    expect(person.page.get_by_role("alert")).to_have_text("")
+    person.enter("Access token", "wrong")
+    expect(person.page.get_by_role("alert")).to_contain_text("That token is wrong")
     person.enter("Access token", token)
     person.label("tennis")
     person.sees_status("saved")

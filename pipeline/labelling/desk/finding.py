@@ -1,5 +1,6 @@
 """Finding queries by their words, and those that may be labelled together."""
 
+import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,6 +23,11 @@ class Hit:
 class Hits:
     first: list[Hit]
     total: int
+
+
+def search_key(name: str) -> str:
+    """Its letters and digits, without case or accents, as the picker in the browser compares them."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
 
 
 def containing(table: QueryTable, words: str) -> np.ndarray:

@@ -24,6 +24,7 @@ function drawTopicMap(host, data, onChoose = () => {}) {
   }
 
   function draw() {
+    if (!host.isConnected) return; // leaving the page counts as a resize
     const byCategory = view.byCategory && hasModel;
     const area = element("div", "tiles");
     host.className = `topic-map ${isDark(host.parentElement ?? host) ? "dark" : "light"}`;

@@ -1,0 +1,38 @@
+"""The project's messages name commands and options. On a page they name the page's own controls instead."""
+
+import re
+
+CONTROLS = {
+    "--text-column": "“Column of queries”",
+    "--label-column": "“Column of categories”",
+    "--count-column": "“Column of counts”",
+    "--date-column": "“Column of dates”",
+    "--segment-column": "“Column of segments”",
+    "--date-order": "“Order of dates”",
+    "--date": "“Date of the file”",
+    "--header-row": "“Header”",
+    "--sheet": "“Sheet”",
+    "--encoding": "“Encoding”",
+}
+# Where one phrase holds another, the longer is found first.
+PHRASES = CONTROLS | {
+    " with: protolabel import PROJECT --gold FILE": " on the Data page.",
+    " with: protolabel import PROJECT --queries FILE": " on the Data page.",
+    "with `protolabel import --gold`": "on the Data page",
+    "with `protolabel import`": "on the Data page",
+    "with `protolabel label`": "on the Label page",
+    "`protolabel status` lists": "The Data page lists",
+    "on the screen's random sample. Go on labelling there": "on the random sample. Go on labelling",
+    "(--gold)": "on the Data page",
+    "--queries": "“It holds: Queries”",
+    "--labels": "“It holds: Labels”",
+    "give their name as --labeler": "import it again under their name",
+    " (--encoder FOLDER)": "",
+    "(--encoder none)": "(choose “No encoder”)",
+}
+# Quoted text is a person's own, and stays as it is.
+PATTERN = re.compile("|".join(['"[^"]*"', "“[^”]*”", *map(re.escape, sorted(PHRASES, key=len, reverse=True))]))
+
+
+def in_page_words(message: str) -> str:
+    return PATTERN.sub(lambda found: PHRASES.get(found[0], found[0]), message)
