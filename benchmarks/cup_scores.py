@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from pipeline.training.fast_stage import load_fast_model
 
 from benchmarks.jobs import SEEDS, Bench, Tables, ablations, by_columns, mean_only
 from benchmarks.kdd import kdd_project
@@ -23,7 +24,6 @@ from pipeline.files.read.readers import read_keywords
 from pipeline.files.records import Reading, ReadOptions
 from pipeline.numerics import metrics
 from pipeline.numerics.metrics import Judged
-from pipeline.training.fast_stage import load_fast_predictor
 from pipeline.training.stage import load_model, training_problem
 
 KEYWORDS = Path(__file__).with_name("kdd-keywords.tsv")
@@ -34,23 +34,25 @@ FOLDS, MORE_LABELS = 5, 300
 def cup_scores(bench: Bench) -> Tables:
     project = kdd_project(bench.work / "kdd", bench.data)
     scratch, base = project.workspace.scratch(), project.workspace.snapshot()
-    test = held_out(base)
+    test, parts = held_out(base), {"odd lines": LINES["odd lines"]} if bench.development else LINES
     scores, ablated = defaultdict(list), defaultdict(list)
     for seed in SEEDS:
         for name, given in _methods(project, scratch, with_settings(base, seed=seed), test):
-            for part, lines in LINES.items():
+            for part, lines in parts.items():
                 scores[name, part].append(_f1(given, test, lines))
         snapshot = with_settings(base, seed=seed)
-        problem, space = training_problem(scratch, snapshot)
-        views = views_of_queries(scratch, snapshot, load_sample(scratch, snapshot), space, test.queries)
+        problem = training_problem(scratch, snapshot)
+        views = views_of_queries(scratch, snapshot, load_sample(scratch, snapshot), test.queries)
         for name, train in ablations(problem, snapshot).items():
-            ablated[name, "KDD, 111"].append(_f1(train().answers(views).indicators(problem.indicators.shape[1]), test))
+            ablated[name, "KDD, 111"].append(_f1(train().indicators(views), test, next(iter(parts.values()))))
     yield "KDD Cup 2005, F1 from 111 labels", by_columns("Method", scores)
     yield "Ablation on KDD Cup 2005", by_columns("Classifier", ablated, mean_only)
 
 
 def cup_with_more_labels(bench: Bench) -> Tables:
     """Each seed has another judge answer. Each fold is scored by all three."""
+    if bench.development:
+        return
     project = kdd_project(bench.work / "kdd", bench.data)
     scratch, base = project.workspace.scratch(), _with_cup_keywords(project.workspace.snapshot())
     scores = defaultdict(list)
@@ -64,9 +66,9 @@ def cup_with_more_labels(bench: Bench) -> Tables:
             for strategy in ("adaptive", "random"):
                 (later,) = simulate(scratch, snapshot, known, strategy, [MORE_LABELS])
                 folds[strategy].append(score_on(scratch, later, test).f1)
-        for name, own in folds.items():
-            scores[name, "mean"].append(np.mean(own))
-            scores[name, f"{answering.name} answers"].append(np.mean(own))
+        for name, f1s in folds.items():
+            scores[name, "mean"].append(np.mean(f1s))
+            scores[name, f"{answering.name} answers"].append(np.mean(f1s))
     yield f"KDD Cup 2005, best with keywords, F1 with {MORE_LABELS} more labels", by_columns("Added", scores)
 
 
@@ -79,13 +81,11 @@ def _methods(
     yield "best, keywords", answers_on(scratch, _with_cup_keywords(best), test)
     yield "default, keywords", answers_on(scratch, _with_cup_keywords(snapshot), test)
     yield "default", answers_on(scratch, snapshot, test)
-    fast = load_fast_predictor(load_model(scratch, snapshot)).answers(
-        project.workspace.queries().keys(test.queries), []
-    )
+    fast = load_fast_model(load_model(scratch, snapshot))[0].answers(project.workspace.queries().keys(test.queries))
     yield "default, --fast", fast.indicators(len(snapshot.taxonomy.active))
 
 
-def _f1(given: np.ndarray, test: HeldOut, lines: slice = LINES["all 800"]) -> float:
+def _f1(given: np.ndarray, test: HeldOut, lines: slice) -> float:
     """A judge's rows are in the order of their file's lines."""
     judges = [Judged(judge.rows[lines], judge.truth[lines]) for judge in test.judges.values()]
     return metrics.mean_score(metrics.judge_scores(given, judges)).f1

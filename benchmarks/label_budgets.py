@@ -10,14 +10,15 @@ from skactiveml.pool import TypiClust, UncertaintySampling
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
-from benchmarks.jobs import SEEDS, Bench, Tables, ablations, by_columns, mean_only, single_label_job
+from benchmarks.data_sets import labelling_job, present
+from benchmarks.jobs import SEEDS, Bench, Tables, ablations, by_columns, mean_only
 from pipeline import Project
 from pipeline.data.state.indicators import indicators_of
 from pipeline.data.state.labels import Categories
 from pipeline.data.state.random_sample import draw_random_sample
 from pipeline.evaluation.experiment.simulation import score_on, simulate, with_answers, with_settings
 from pipeline.evaluation.held_out import HeldOut, held_out
-from pipeline.features.embeddings import embed
+from pipeline.features.embeddings import embed, encoders_of
 from pipeline.numerics import metrics
 from pipeline.training.stage import TrainedModel, load_model, training_problem
 
@@ -30,8 +31,8 @@ COVERAGE_DRAWS = 300
 
 def label_budgets(bench: Bench) -> Tables:
     ablated, honesty = defaultdict(list), defaultdict(list)
-    for name in bench.having(*DATA_SETS):
-        project, known = single_label_job(bench, name)
+    for name in present(bench, *DATA_SETS):
+        project, known = labelling_job(bench, name)
         scratch, base = project.workspace.scratch(), project.workspace.snapshot()
         test, scores = held_out(base), defaultdict(list)
         for seed in SEEDS:
@@ -43,18 +44,18 @@ def label_budgets(bench: Bench) -> Tables:
                     honesty[measure, f"{name}, {labels}"].append(value)
                 if labels == ABLATED_AT:
                     views, truth = model.views(test.queries), _truth(test)
-                    for variant, train in ablations(training_problem(scratch, later)[0], later).items():
+                    for variant, train in ablations(training_problem(scratch, later), later).items():
                         ablated[variant, f"{name}, {labels}"].append(
                             (train().margins(views).argmax(axis=1) == truth).mean()
                         )
             tfidf = with_settings(start, encoder="none")
-            for row, own, strategy in (
+            for row, setting, strategy in (
                 ("prototypes only", start, "prototypes"),
                 ("random", start, "random"),
                 ("tf-idf alone, prototypes", tfidf, "prototypes"),
                 ("tf-idf alone, random", tfidf, "random"),
             ):
-                for labels, later in zip(BUDGETS, simulate(scratch, own, known, strategy, BUDGETS), strict=True):
+                for labels, later in zip(BUDGETS, simulate(scratch, setting, known, strategy, BUDGETS), strict=True):
                     scores[row, labels].append(score_on(scratch, later, test).f1)
         yield f"{name}, accuracy by labels", by_columns("Method", scores)
     yield "Ablation on picked labels", by_columns("Classifier", ablated, mean_only)
@@ -62,8 +63,8 @@ def label_budgets(bench: Bench) -> Tables:
 
 
 def peer_budgets(bench: Bench) -> Tables:
-    for name in bench.having(*DATA_SETS):
-        project, known = single_label_job(bench, name)
+    for name in present(bench, *DATA_SETS):
+        project, known = labelling_job(bench, name)
         scratch, base = project.workspace.scratch(), project.workspace.snapshot()
         test, scores = held_out(base), defaultdict(list)
         rows, classes = _vectors(project, list(known)), np.array([answer[0] for answer in known.values()])
@@ -101,14 +102,14 @@ def _scikit_activeml(
 
 
 def _honesty(model: TrainedModel, test: HeldOut, known: dict[int, Categories]) -> Iterator[tuple[str, float]]:
-    answers = model.classifier.answers(model.views(test.queries))
+    answers = model.answers(test.queries)
     confidence, is_right = answers.probabilities[:, 0], answers.ranked[:, 0] == _truth(test)
     errors = np.bincount((10 * confidence).astype(int), confidence - is_right)
     yield "calibration error", np.abs(errors).sum() / len(confidence)
 
     queries = np.array([query for query in known if query not in model.snapshot.training])
     given, truth = (
-        model.indicators(model.views(queries)),
+        model.indicators(queries),
         indicators_of(model.snapshot, map(known.get, queries.tolist())),
     )
     counts, rng = model.snapshot.pool.counts[queries], np.random.default_rng(model.snapshot.settings.seed)
@@ -130,4 +131,4 @@ def _truth(test: HeldOut) -> np.ndarray:
 
 def _vectors(project: Project, queries: np.ndarray | list[int]) -> np.ndarray:
     workspace = project.workspace
-    return embed(workspace, workspace.snapshot().encoders, workspace.queries().keys(queries))[0].astype(np.float32)
+    return embed(workspace, encoders_of(workspace.snapshot()), workspace.queries().keys(queries))[0].astype(np.float32)

@@ -5,7 +5,8 @@ from collections import defaultdict
 
 import pandas as pd
 
-from benchmarks.jobs import Bench, Tables, by_columns, single_label_job
+from benchmarks.data_sets import labelling_job, present
+from benchmarks.jobs import Bench, Tables, by_columns
 from benchmarks.kdd import kdd_project
 from benchmarks.models import waiting_time_against_rbf
 from pipeline import Project
@@ -16,8 +17,8 @@ LABELS = 400
 
 
 def model_tables(bench: Bench) -> Tables:
-    projects = {"KDD, 111 labels": kdd_project(bench.work / "kdd", bench.data)}
-    projects |= {f"{name}, {LABELS} labels": _labelled(bench, name) for name in bench.having("Banking77", "Magnetic")}
+    projects = {} if bench.development else {"KDD, 111 labels": kdd_project(bench.work / "kdd", bench.data)}
+    projects |= {f"{name}, {LABELS} labels": _labelled(bench, name) for name in present(bench, "Banking77", "Magnetic")}
     results = defaultdict(list)
     for name, project in projects.items():
         for row in project.compare().models:
@@ -28,7 +29,7 @@ def model_tables(bench: Bench) -> Tables:
 
 def _labelled(bench: Bench, name: str) -> Project:
     """A copy of the job, with the labels that the default strategy picks."""
-    project, known = single_label_job(bench, name)
+    project, known = labelling_job(bench, name)
     workspace, folder = project.workspace, project.folder.with_name(f"{project.folder.name}-labelled")
     (later,) = simulate(workspace.scratch(), workspace.snapshot(), known, "adaptive", [LABELS])
     shutil.rmtree(folder, ignore_errors=True)

@@ -16,6 +16,8 @@ PARTS = {
     "budgets": "label_budgets.label_budgets",
     "peers": "label_budgets.peer_budgets",
     "models": "model_tables.model_tables",
+    "packed": "shipping.packed_scores",
+    "live": "shipping.live_speed",
     "presses": "speed.key_presses",
     "commands": "speed.commands",
     "kernels": "speed.kernels",
@@ -30,12 +32,18 @@ PARTS = {
 @click.option("--work", type=click.Path(path_type=Path), default="projects/bench", help="Where the projects go.")
 @click.option("--peer-python", type=click.Path(path_type=Path), help="A Python that has sentence-transformers.")
 @click.option("--size", "sizes", type=int, multiple=True, default=(1000, 100_000, 800_000), help="Pool sizes to time.")
+@click.option("--development", is_flag=True, help="Score on the development split, and read no test file.")
 def main(
-    parts: tuple[str, ...], data: Path | None, work: Path, peer_python: Path | None, sizes: tuple[int, ...]
+    parts: tuple[str, ...],
+    data: Path | None,
+    work: Path,
+    peer_python: Path | None,
+    sizes: tuple[int, ...],
+    development: bool,
 ) -> None:
     """Run the named parts, by default all."""
     work.mkdir(parents=True, exist_ok=True)
-    bench = Bench(data or download(), work, peer_python, sizes)
+    bench = Bench(data or download(), work, peer_python, sizes, development)
     for part in parts or PARTS:
         module, function = PARTS[part].split(".")
         for title, rows in getattr(import_module(f"benchmarks.{module}"), function)(bench):

@@ -16,7 +16,8 @@ from sklearn.svm import LinearSVC
 
 from benchmarks import kernels as timers
 from benchmarks import screen
-from benchmarks.jobs import Bench, Row, Tables, by_columns, single_label_job
+from benchmarks.data_sets import labelling_job, present
+from benchmarks.jobs import Bench, Row, Tables, by_columns
 from benchmarks.kdd import judge_files
 from benchmarks.measure import Cost, protolabel, run_program, timed
 from pipeline import Project
@@ -34,13 +35,13 @@ def commands(bench: Bench) -> Tables:
     costs, against = defaultdict(list), defaultdict(list)
     for size in bench.sizes:
         folder = _new_project(bench, f"pool-{size}")
-        own = dict(_command_costs(bench, folder, size))
-        for name, cost in own.items():
+        found = dict(_command_costs(bench, folder, size))
+        for name, cost in found.items():
             costs[name, f"{size:,}"].append(cost)
-        for name, ratio in _against_the_usual_stack(bench, Project(folder), own):
+        for name, ratio in _against_the_usual_stack(bench, Project(folder), found):
             against[name, f"{size:,}"].append(ratio)
-    yield "Time and peak memory, by queries in the pool", by_columns("Work", costs, lambda own: own[0])
-    yield "End to end, against the usual stack", by_columns("Work", against, lambda own: own[0])
+    yield "Time and peak memory, by queries in the pool", by_columns("Work", costs, lambda found: found[0])
+    yield "End to end, against the usual stack", by_columns("Work", against, lambda found: found[0])
 
 
 def kernels(bench: Bench) -> Tables:
@@ -48,7 +49,7 @@ def kernels(bench: Bench) -> Tables:
     size = max(bench.sizes)
     project = Project(bench.work / f"pool-{size}")
     keys = project.workspace.queries().keys(project.workspace.snapshot().pool.queries)
-    banking, known = single_label_job(bench, "Banking77")
+    banking, known = labelling_job(bench, "Banking77")
     labelled = np.random.default_rng(0).permutation(list(known))[:6000]
     examples = _vectors(banking, banking.workspace.queries().keys(labelled))
     results = {
@@ -58,7 +59,9 @@ def kernels(bench: Bench) -> Tables:
         "77 SVMs on 4,000 labels": timers.time_svms(examples, np.array([known[each][0] for each in labelled]), 4000),
         f"encoding {ENCODED_BY_PEER:,}": _encoding(bench, keys),
     }
-    rows = [{"Work": name, "ratio": own["peer_seconds"] / own["seconds"], **own} for name, own in results.items()]
+    rows = [
+        {"Work": name, "ratio": found["peer_seconds"] / found["seconds"], **found} for name, found in results.items()
+    ]
     yield f"Kernels at {size:,} queries", rows
 
 
@@ -95,8 +98,8 @@ def on_dask(bench: Bench) -> Tables:
 
 def key_presses(bench: Bench) -> Tables:
     rows = []
-    for name in bench.having("Banking77", "Magnetic, 371"):
-        project, known = single_label_job(bench, name)
+    for name in present(bench, "Banking77", "Magnetic, 371"):
+        project, known = labelling_job(bench, name)
         taxonomy, keys = project.workspace.snapshot().taxonomy, project.workspace.queries().keys(list(known))
         truth = {key: taxonomy.names(answer)[0] for key, answer in zip(keys, known.values(), strict=True)}
         rows.append({"Data": name, **screen.presses_per_label(Project(_copy(project.folder)), truth)})
@@ -171,7 +174,7 @@ def _against_the_usual_stack(bench: Bench, project: Project, costs: dict) -> Ite
     )
     examples, classes = (
         _vectors(project, table.keys(list(snapshot.training))),
-        [own[0] for own in snapshot.training.values()],
+        [found[0] for found in snapshot.training.values()],
     )
     to_answers = to_prototype + timed(lambda: LinearSVC().fit(examples, classes).predict(rows))[0]
     until_trained = "import", "features", "select, first", "import labels", "train"
@@ -184,13 +187,11 @@ def _against_the_usual_stack(bench: Bench, project: Project, costs: dict) -> Ite
 
 
 def _encoding(bench: Bench, keys: list[str]) -> Row:
-    if bench.peer_python is None:
-        raise SystemExit("This part needs --peer-python; `make bench` sets one up.")
     texts = [keys[row] for row in np.random.default_rng(0).permutation(len(keys))[:ENCODED_BY_PEER]]
     source, output = bench.work / "texts.txt", bench.work / "vectors.npy"
     source.write_text("\n".join(texts), encoding="utf-8")
     script = Path(__file__).with_name("peer_encoder.py")
-    peer = run_program(bench.peer_python, "-P", script, ENCODER, source, output)  # -P: our modules would shadow its own
+    peer = run_program(bench.peer(), "-P", script, ENCODER, source, output)  # -P: our modules would shadow its own
     encoder = load_encoder(ENCODER)
     seconds, vectors = timed(lambda: encoder.encode(texts))
     cosines = (vectors * np.load(output)).sum(axis=1)
@@ -203,7 +204,7 @@ def _encoding(bench: Bench, keys: list[str]) -> Row:
 
 
 def _vectors(project: Project, keys: list[str]) -> np.ndarray:
-    return embed(project.workspace, [ENCODER], keys)[0].astype(np.float32)
+    return embed(project.workspace, [load_encoder(ENCODER)], keys)[0].astype(np.float32)
 
 
 def _new_project(bench: Bench, name: str) -> Path:

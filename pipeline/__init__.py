@@ -7,11 +7,13 @@ if TYPE_CHECKING:
     from pipeline.errors import UserError
     from pipeline.evaluation.experiment.runs import Plan
     from pipeline.files.records import ReadOptions
+    from pipeline.model.model import Model
     from pipeline.project import Project
     from stores.errors import StoreError
 
-__all__ = ["Plan", "Project", "ReadOptions", "StoreError", "UserError"]
+__all__ = ["Model", "Plan", "Project", "ReadOptions", "StoreError", "UserError"]
 _HOMES = {
+    "Model": "pipeline.model.model",
     "Plan": "pipeline.evaluation.experiment.runs",
     "Project": "pipeline.project",
     "ReadOptions": "pipeline.files.records",

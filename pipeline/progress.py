@@ -30,6 +30,12 @@ class ProgressBars:
         if total and done >= total:
             self.close()
 
+    def __enter__(self) -> "ProgressBars":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
     def close(self) -> None:
         if self._bar is not None:
             self._bar.close()

@@ -103,3 +103,10 @@ def labels_of():
 def example_answers():
     rows = (line.split("\t") for line in (EXAMPLE / "queries.tsv").read_text(encoding="utf-8").splitlines())
     return {query: categories for query, *categories in rows}
+
+
+@pytest.fixture(scope="session")
+def packed_demo(trained_demo, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("packed")
+    Project(shutil.copytree(trained_demo, folder / "demo")).pack(folder / "demo.model")
+    return folder / "demo.model"

@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 from pipeline import Project, UserError, partitions
+from pipeline.model.encoders.files import encoder_identity
 
 distributed = pytest.importorskip("distributed")
 DASK = [sys.executable, "-P", "-m", "dask"]
@@ -79,7 +80,7 @@ def test_features_gives_the_same_vectors(cluster, twins, cli):
 
     snapshot = local.workspace.snapshot()
     keys = local.workspace.queries().keys(snapshot.pool.queries)
-    ours, theirs = (each.workspace.stages.store.vectors(snapshot.encoders[0], keys) for each in twins)
+    ours, theirs = (each.workspace.stages.store.vectors(encoder_identity(snapshot.encoders[0]), keys) for each in twins)
     assert theirs[0].all() and np.array_equal(ours[1], theirs[1])
 
 

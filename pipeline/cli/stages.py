@@ -6,16 +6,13 @@ from typing import TYPE_CHECKING
 import click
 
 from pipeline.cli.common import (
-    FILE,
     json_option,
     say,
     scheduler_option,
     show,
     show_json,
     with_project,
-    with_read_options,
 )
-from pipeline.files.records import ReadOptions
 
 if TYPE_CHECKING:
     from pipeline.evaluation.scores import Evaluation
@@ -55,13 +52,19 @@ def train(project: "Project") -> None:
 
 @click.command()
 @with_project
+@click.option("--against", type=click.Path(dir_okay=False), help="Compare with this packed model, on the same queries.")
 @json_option
-def evaluate(project: "Project", as_json: bool) -> None:
+def evaluate(project: "Project", against: str | None, as_json: bool) -> None:
     """Score the model against gold or, without it, on the screen's random sample."""
-    evaluation = project.evaluate()
     if as_json:
-        show_json(evaluation)
+        show_json(project.evaluate_against(against) if against else project.evaluate())
+    elif against:
+        from pipeline.reports.against_text import detail_lines, summary_lines
+
+        comparison = project.evaluate_against(against)
+        show(*detail_lines(comparison), "", *summary_lines(comparison))
     else:
+        evaluation = project.evaluate()
         show(*_category_lines(evaluation), "", *_summary_lines(evaluation))
 
 
@@ -84,27 +87,6 @@ def run(project: "Project") -> None:
     except UserError as no_score:
         say(no_score)
     show(str(path))
-
-
-@click.command()
-@with_project
-@click.option("--input", "source", type=FILE, help="Texts to categorize, in place of the pool; - is standard input.")
-@click.option("--output", type=FILE, help=".tsv, .csv, .xlsx, .parquet, .jsonl or .ft; by default standard output.")
-@click.option("--fast", is_flag=True, help="Use a small model distilled from the full one.")
-@click.option("--keep-columns", is_flag=True, help="Copy the input's other columns to the output.")
-@scheduler_option
-@with_read_options
-def predict(
-    project: "Project",
-    source: str | None,
-    output: str | None,
-    fast: bool,
-    keep_columns: bool,
-    scheduler: str | None,
-    options: ReadOptions,
-) -> None:
-    """Categorize the pool or a file, one output row for each input row."""
-    say(*project.predict_to(None if output == "-" else output, source, fast, keep_columns, scheduler, options))
 
 
 @click.command()
@@ -155,4 +137,4 @@ def _summary_lines(evaluation: "Evaluation") -> Iterator[str]:
     yield f"{_figures(evaluation)} (95% interval {low:.3f} to {high:.3f})"
 
 
-COMMANDS = [features, select, train, evaluate, report, run, predict, status]
+COMMANDS = [features, select, train, evaluate, report, run, status]

@@ -84,7 +84,7 @@ def _build(workspace: Workspace, snapshot: Snapshot) -> ClusterTree:
     workspace.progress("Clustering", 1, 2)
     words = words_of(workspace.queries().keys(queries), snapshot.settings)
     if not solution and len(queries) < len(snapshot.pool.queries):
-        weights = _without_stop_words(sample.space.words)
+        weights = _without_stop_words(Tfidf.fit(words))
         sums = cluster_sums(weights.transform(words), found.assignment, found.cluster_count)
         _place_by_words(workspace, snapshot, weights, unit_rows(sums), placement)
     ranked = _ranked(placement)

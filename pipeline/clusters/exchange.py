@@ -6,12 +6,14 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
+from pipeline.arguments import listed
 from pipeline.clusters.clustering import spread_solution
 from pipeline.data.outputs import new_folder, safe_output
 from pipeline.data.settings import SETTINGS_FILE
 from pipeline.data.state.indicators import indicators_of
 from pipeline.data.state.snapshot import Snapshot
 from pipeline.data.workspace import Workspace
+from pipeline.features.embeddings import snapshot_for_encoding
 from pipeline.features.sample import load_sample, require_pool
 from pipeline.features.term_counts import all_pool_words
 from pipeline.files import cluto
@@ -38,7 +40,7 @@ def write_cluto(workspace: Workspace, path: Path) -> None:
 def write_svmlight(workspace: Workspace, folder: Path, categories: Sequence[str]) -> None:
     snapshot = workspace.snapshot()
     taxonomy = snapshot.taxonomy
-    chosen = list(dict.fromkeys(map(taxonomy.find, categories))) or taxonomy.active
+    chosen = list(dict.fromkeys(map(taxonomy.find, listed(categories)))) or taxonomy.active
     with new_folder(folder) as temporary:
         matrix, queries, terms = pool_matrix(workspace, snapshot)
         svmlight.write_categories(temporary, matrix, taxonomy.names(chosen), _targets(workspace, snapshot, chosen))
@@ -47,7 +49,7 @@ def write_svmlight(workspace: Workspace, folder: Path, categories: Sequence[str]
 
 
 def adopt_solution(workspace: Workspace, path: Path) -> None:
-    snapshot = workspace.snapshot()
+    snapshot = snapshot_for_encoding(workspace)
     require_pool(snapshot)
     solution = Solution(snapshot.pool.membership, cluto.read_solution(path, len(snapshot.pool.queries)))
     spread_solution(snapshot, solution, load_sample(workspace, snapshot))  # one that is of no use is never stored

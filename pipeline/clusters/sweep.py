@@ -6,6 +6,7 @@ from itertools import product
 
 import numpy as np
 
+from pipeline.arguments import listed
 from pipeline.clusters.clustering import REFINE_PASSES
 from pipeline.clusters.quality import label_mix
 from pipeline.clusters.table import known
@@ -13,6 +14,7 @@ from pipeline.data.state.indicators import indicators_of
 from pipeline.data.state.snapshot import Snapshot
 from pipeline.data.workspace import Workspace
 from pipeline.errors import UserError
+from pipeline.features.embeddings import snapshot_for_encoding
 from pipeline.features.sample import load_sample, views_of_queries
 from pipeline.features.term_counts import words_of
 from pipeline.numerics.bisecting import Clustering, bisecting_kmeans
@@ -55,7 +57,7 @@ def run_sweep(
     workspace: Workspace, counts: Sequence[int], similarities: Sequence[str], representations: Sequence[str], rows: int
 ) -> Sweep:
     """An empty sequence means every choice. The project's own clustering is left alone."""
-    snapshot = workspace.snapshot()
+    snapshot = snapshot_for_encoding(workspace)
     available = REPRESENTATIONS if snapshot.encoders else REPRESENTATIONS[:-1]
     similarities, representations = _among(similarities, SIMILARITIES), _among(representations, available)
     if min([rows, *counts]) < 1:
@@ -66,11 +68,11 @@ def run_sweep(
     seed, trials = snapshot.settings.seed, list[SweepRow]()
     total = len(representations) * len(similarities) * len(counts)
     for names in product(representations, similarities):
-        own = prepared(clustered[names[0]], names[1])
+        clustered_rows = prepared(clustered[names[0]], names[1])
         for count in counts:
             workspace.progress("Clustering", len(trials), total)
-            found = bisecting_kmeans(own, count, seed, REFINE_PASSES)
-            trials.append(_trial(names, count, found, own, judged, indicators, seed))
+            found = bisecting_kmeans(clustered_rows, count, seed, REFINE_PASSES)
+            trials.append(_trial(names, count, found, clustered_rows, judged, indicators, seed))
     workspace.progress("Clustering", total, total)
     return Sweep(len(queries), len(indicators), trials)
 
@@ -84,10 +86,10 @@ def prepared(rows: Rows, similarity: str) -> Rows:
 
 
 def _among(chosen: Sequence[str], available: Sequence[str]) -> list[str]:
-    for name in chosen:
+    for name in listed(chosen):
         if name not in available:
             raise UserError(f'This project cannot sweep "{name}". Choose from {", ".join(available)}.')
-    return list(dict.fromkeys(chosen or available))
+    return list(dict.fromkeys(listed(chosen) or available))
 
 
 def _queries(workspace: Workspace, snapshot: Snapshot, rows: int) -> tuple[np.ndarray, np.ndarray]:
@@ -109,7 +111,7 @@ def _representations(
     judged: dict[str, Rows] = {"tf-idf": tfidf(words)}
     if snapshot.encoders:
         sample = load_sample(workspace, snapshot)
-        judged["embeddings"] = views_of_queries(workspace, snapshot, sample, sample.space, queries).geometry
+        judged["embeddings"] = views_of_queries(workspace, snapshot, sample, queries).geometry
     return judged | {"counts": words.matrix[:, kept], "tf-idf": judged["tf-idf"][:, kept]}, judged
 
 
@@ -117,7 +119,7 @@ def _trial(
     names: tuple[str, str],
     count: int,
     found: Clustering,
-    own: Rows,
+    clustered_rows: Rows,
     judged: dict[str, Rows],
     indicators: np.ndarray,
     seed: int,
@@ -135,11 +137,11 @@ def _trial(
         *names,
         clusters=count,
         found=found.cluster_count,
-        own_fit=fit(own),
+        own_fit=fit(clustered_rows),
         tfidf_fit=fit(judged["tf-idf"]),
         embeddings_fit=fit(judged["embeddings"]) if "embeddings" in judged else None,
         largest_share=float(np.bincount(found.assignment).max() / len(found.assignment)),
-        empty_rows=int((squared_lengths(own) == 0).sum()),
+        empty_rows=int((squared_lengths(clustered_rows) == 0).sum()),
         purity=known(mix.overall_purity),
         entropy=known(mix.overall_entropy),
         chance_purity=known(float(np.mean(chance))),

@@ -10,8 +10,6 @@ from pipeline.data.state.snapshot import Snapshot
 from pipeline.numerics.refinement import UNPLACED
 from pipeline.training.stage import TrainedModel
 
-ROWS_AT_ONCE = 4096
-
 
 @dataclass(frozen=True)
 class Topic:
@@ -41,9 +39,7 @@ def _votes(tree: ClusterTree, model: TrainedModel) -> np.ndarray:
     """(clusters, categories): how many sampled members have each category as the model's first choice."""
 
     def first_choices() -> np.ndarray:
-        views = model.sample.views
-        chunks = (views.take(slice(start, start + ROWS_AT_ONCE)) for start in range(0, len(views), ROWS_AT_ONCE))
-        return np.concatenate([model.classifier.margins(chunk).argmax(axis=1) for chunk in chunks])
+        return model.quietly().answers(model.sample.queries).ranked[:, 0]
 
     choices = model.workspace.stages.remember("first choices", model.snapshot.stamps["train"], first_choices)
     clusters = tree.clusters_of(model.sample.queries)

@@ -10,6 +10,7 @@ from msgspec import Meta
 from pipeline.errors import UserError
 from pipeline.files.atomic import whole_file
 from pipeline.model.encoders.names import DEFAULT_ENCODER
+from pipeline.model.words import WordRules
 
 SETTINGS_FILE = "protolabel.toml"
 DEFAULT_LABELER = "me"
@@ -51,6 +52,10 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         Meta(description="Their number for a category: its pool-share, or its positives, times the factor."),
     ] = "positives"
     unlabelled_factor: Annotated[float, Meta(ge=0, description="That factor.")] = 3.0
+
+    @property
+    def word_rules(self) -> WordRules:
+        return WordRules(self.stop_words, self.stemming)
 
     def changed(self, **changes: Any) -> "Settings":
         return _checked(msgspec.structs.asdict(self) | changes, "settings")

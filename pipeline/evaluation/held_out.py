@@ -1,15 +1,20 @@
 """The answers that a model is scored against: gold where there is some, and otherwise the random sample."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from pipeline.data.state.indicators import indicators_of
+from pipeline.data.state.labels import Categories
 from pipeline.data.state.random_sample import ANSWERS_NEEDED
 from pipeline.data.state.snapshot import Snapshot
 from pipeline.errors import UserError
 from pipeline.numerics import metrics
 from pipeline.numerics.metrics import Interval, Judged, Score
+
+FEWEST_LABELS_TO_SPLIT = 20
+KEPT_BACK_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -19,6 +24,10 @@ class HeldOut:
     queries: np.ndarray
     judges: dict[str, Judged]
     weights: np.ndarray | None = None  # for the random sample: how many pool queries each one stands for
+
+    @property
+    def source(self) -> str:
+        return "gold" if self.weights is None else "random sample"
 
     def score(self, given: np.ndarray, seed: int) -> tuple[Score, Interval]:
         """Of answers to `queries`, with a 95% interval for F1."""
@@ -56,12 +65,21 @@ def _random_sample(snapshot: Snapshot) -> HeldOut:
             "Add one with: protolabel import PROJECT --gold FILE"
         )
     positions, weights = audit.usable(np.isin(audit.queries, list(labels.audited)))
-    answered = np.isin(audit.queries[positions], list(labels.combined))
+    answered = np.isin(audit.queries[positions], list(labels.blind))
     queries = audit.queries[positions][answered]
     if len(queries) < ANSWERS_NEEDED:
         raise UserError(
             f"A score needs {ANSWERS_NEEDED - len(queries)} more answers on the screen's random sample. "
             "Go on labelling there, or import a gold file (--gold)."
         )
-    truth = indicators_of(snapshot, (labels.combined[query] for query in queries.tolist()))
+    truth = indicators_of(snapshot, (labels.blind[query] for query in queries.tolist()))
     return HeldOut(queries, {"random sample": Judged(np.arange(len(queries)), truth)}, weights[answered])
+
+
+def labels_kept_back(snapshot: Snapshot, labels: Mapping[int, Categories]) -> HeldOut:
+    """A seeded share of some labels, for when there is nothing better to score against."""
+    drawn = np.random.default_rng(snapshot.settings.seed).permutation(list(labels))
+    queries = drawn[: int(KEPT_BACK_SHARE * len(labels))]
+    truth = indicators_of(snapshot, (labels[query] for query in queries.tolist()))
+    # Equal weights bring the interval that suits small samples.
+    return HeldOut(queries, {"labels": Judged(np.arange(len(queries)), truth)}, np.ones(len(queries)))

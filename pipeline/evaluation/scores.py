@@ -7,9 +7,9 @@ import numpy as np
 from pipeline.data.state.indicators import indicators_of
 from pipeline.data.state.snapshot import Snapshot
 from pipeline.evaluation.held_out import held_out
+from pipeline.model.decision import top_columns
 from pipeline.numerics import metrics
 from pipeline.numerics.metrics import Interval, Judged, Score
-from pipeline.training.calibration import top_columns
 from pipeline.training.stage import TrainedModel
 
 
@@ -47,7 +47,7 @@ class Evaluation(Score):
 def evaluate(model: TrainedModel, snapshot: Snapshot) -> Evaluation:
     """`snapshot` may be later than the model's, as long as the categories in use are the same."""
     test = held_out(snapshot)
-    given, judges = model.indicators(model.views(test.queries)), list(test.judges.values())
+    given, judges = model.indicators(test.queries), list(test.judges.values())
     scores = metrics.judge_scores(given, judges)
     overall, interval = test.score(given, snapshot.settings.seed)
     evaluation = Evaluation(
@@ -68,23 +68,22 @@ def evaluate(model: TrainedModel, snapshot: Snapshot) -> Evaluation:
     )
     if test.weights is None:
         return evaluation
-    weighted, weighted_interval = metrics.sampled_score(
-        given, judges[0].truth, test.weights * snapshot.pool.counts[test.queries]
-    )
+    evaluation, counts = replace(evaluation, source="random sample", judges=[]), snapshot.pool.counts[test.queries]
+    if not counts.any():
+        return evaluation
+    weighted, weighted_interval = metrics.sampled_score(given, judges[0].truth, test.weights * counts)
     return replace(
         evaluation,
-        source="random sample",
-        judges=[],
         weighted_f1=weighted.f1,
         weighted_f1_interval=weighted_interval,
     )
 
 
 def _category_scores(names: tuple[str, ...], given: np.ndarray, judges: list[Judged]) -> list[CategoryScore]:
-    counts = np.mean([metrics.tallies(given[judge.rows], judge.truth, axis=0) for judge in judges], axis=0)
+    counts = metrics.category_tallies(given, judges)
     return [
-        CategoryScore(**vars(metrics.score_of(*own)), name=name, given=int(times), wanted=float(own[2]))
-        for name, own, times in zip(names, counts.T, given.sum(axis=0), strict=True)
+        CategoryScore(**vars(metrics.score_of(*tally)), name=name, given=int(times), wanted=float(tally[2]))
+        for name, tally, times in zip(names, counts.T, given.sum(axis=0), strict=True)
     ]
 
 

@@ -38,13 +38,13 @@ def pool_shares(model: TrainedModel, snapshot: Snapshot) -> PoolShares:
     labelled = labelled[pool.holds(labelled)]
     frequent, drawn, rest = _strata(snapshot, np.setdiff1d(pool.queries, labelled), model.sample.queries)
     by_people = sparse.csr_array(indicators_of(snapshot, (answers[query] for query in labelled.tolist())))
-    indicators = sparse.vstack([by_people, *_model_marks(model, np.concatenate([frequent, drawn]))], format="csr")
+    indicators = sparse.vstack([by_people, *_model_answers(model, np.concatenate([frequent, drawn]))], format="csr")
     counted = np.concatenate([labelled, frequent])
 
     def shares(weights: np.ndarray) -> list[float]:
         scale = weights[rest].sum() / max(weights[drawn].sum(), 1)
-        own = np.concatenate([weights[counted], scale * weights[drawn]]) / weights[pool.queries].sum()
-        return [*(own @ indicators).tolist(), float(own[np.diff(indicators.indptr) == 0].sum())]
+        stands_for = np.concatenate([weights[counted], scale * weights[drawn]]) / (weights[pool.queries].sum() or 1)
+        return [*(stands_for @ indicators).tolist(), float(stands_for[np.diff(indicators.indptr) == 0].sum())]
 
     names = [*model.category_names, "No category"]
     *categories, none = map(Share, names, shares(np.ones(len(pool.counts))), shares(pool.counts.astype(float)))
@@ -66,6 +66,6 @@ def _strata(snapshot: Snapshot, unlabelled: np.ndarray, sample: np.ndarray) -> t
     return frequent, drawn, rest
 
 
-def _model_marks(model: TrainedModel, queries: np.ndarray) -> list[sparse.csr_array]:
+def _model_answers(model: TrainedModel, queries: np.ndarray) -> list[sparse.csr_array]:
     chunks = (queries[start : start + ROWS_AT_ONCE] for start in range(0, len(queries), ROWS_AT_ONCE))
-    return [sparse.csr_array(model.indicators(model.views(chunk))) for chunk in chunks]
+    return [sparse.csr_array(model.indicators(chunk)) for chunk in chunks]

@@ -8,9 +8,11 @@ import numpy as np
 from pipeline.data.state.snapshot import Snapshot
 from pipeline.data.workspace import Workspace
 from pipeline.errors import UserError
-from pipeline.features.embeddings import Keep, embed, embed_partitions
-from pipeline.features.space import Space, Views, fit_space, stack_views
-from pipeline.features.term_counts import update_term_counts, words_of
+from pipeline.features.embeddings import embed, embed_partitions, encoders_of
+from pipeline.features.space import fit_space
+from pipeline.features.term_counts import update_term_counts
+from pipeline.features.views import Featurizer, Views, stack_views
+from pipeline.model.space import FeatureSpace
 from pipeline.partitions import PARTITION_SIZE, Runner
 from pipeline.progress import in_chunks
 
@@ -19,14 +21,14 @@ from pipeline.progress import in_chunks
 class Encoded:
     """Which queries the features stage has stored vectors for."""
 
-    encoders: tuple[str, ...]
+    encoders: tuple[str, ...]  # their identities
     spellings: np.ndarray  # each one's id and checksum, as one number
 
 
 @dataclass(frozen=True)
 class EncodedSample:
     queries: np.ndarray  # in random order
-    space: Space
+    space: FeatureSpace
     views: Views
 
     def rows_of(self, queries: np.ndarray) -> np.ndarray:
@@ -34,6 +36,10 @@ class EncodedSample:
         places = np.searchsorted(self.queries, queries, sorter=self._order).clip(max=len(self.queries) - 1)
         rows = self._order[places]
         return np.where(self.queries[rows] == queries, rows, -1)
+
+    @cached_property
+    def featurizer(self) -> Featurizer:
+        return Featurizer(self.space)
 
     @cached_property
     def _order(self) -> np.ndarray:
@@ -51,12 +57,13 @@ def build_features(workspace: Workspace, snapshot: Snapshot) -> None:
 
     def build() -> Encoded:
         update_term_counts(workspace, snapshot)
+        encoders = encoders_of(snapshot)
         table, queries = workspace.queries(), _sample_queries(snapshot)
-        encoded = Encoded(snapshot.encoders, queries << 32 | table.checksums[queries])
+        encoded = Encoded(tuple(encoder.identity for encoder in encoders), queries << 32 | table.checksums[queries])
         before = workspace.stages.store.result("features", Encoded)
         if before and before.encoders == encoded.encoders:  # even looking up their vectors would take a while
             queries = queries[~np.isin(encoded.spellings, before.spellings)]
-        embed(workspace, snapshot.encoders, table.keys(queries))
+        embed(workspace, encoders, table.keys(queries))
         return encoded
 
     workspace.stages.result("features", snapshot.stamps["features"], Encoded, build)
@@ -66,7 +73,7 @@ def encode_pool(workspace: Workspace, snapshot: Snapshot, runner: Runner) -> Non
     table, queries = workspace.queries(), snapshot.pool.queries
     chunks = in_chunks(workspace.progress, "Encoding the pool", len(queries), PARTITION_SIZE)
     for _ in embed_partitions(
-        workspace, snapshot.encoders, ((None, table.keys(queries[rows])) for rows in chunks), runner
+        workspace, encoders_of(snapshot), ((None, table.keys(queries[rows])) for rows in chunks), runner
     ):
         pass
 
@@ -75,9 +82,10 @@ def load_sample(workspace: Workspace, snapshot: Snapshot) -> EncodedSample:
     def build() -> EncodedSample:
         queries = _sample_queries(snapshot)
         keys = workspace.queries().keys(queries)
-        vectors = embed(workspace.scratch(), snapshot.encoders, keys)
+        vectors = embed(workspace.scratch(), encoders_of(snapshot), keys)
         workspace.progress("Finding neighbours", 0, 1)
-        sample = EncodedSample(queries, *fit_space(vectors, words_of(keys, snapshot.settings)))
+        space = fit_space(keys, vectors, snapshot.settings.word_rules)
+        sample = EncodedSample(queries, space, Featurizer(space).views(keys, vectors))
         workspace.progress("Finding neighbours", 1, 1)
         return sample
 
@@ -85,20 +93,15 @@ def load_sample(workspace: Workspace, snapshot: Snapshot) -> EncodedSample:
     return workspace.stages.result("sample", snapshot.stamps["features"], EncodedSample, build)
 
 
-def views_of_texts(
-    workspace: Workspace, snapshot: Snapshot, space: Space, keys: list[str], keep: Keep | None = None
-) -> Views:
-    return space.views(embed(workspace, snapshot.encoders, keys, keep), words_of(keys, snapshot.settings))
+def views_of_texts(workspace: Workspace, snapshot: Snapshot, sample: EncodedSample, keys: list[str]) -> Views:
+    return sample.featurizer.views(keys, embed(workspace, encoders_of(snapshot), keys))
 
 
-def views_of_queries(
-    workspace: Workspace, snapshot: Snapshot, sample: EncodedSample, space: Space, queries: np.ndarray
-) -> Views:
-    """`space` is the sample's own, or that with further words."""
+def views_of_queries(workspace: Workspace, snapshot: Snapshot, sample: EncodedSample, queries: np.ndarray) -> Views:
     rows = sample.rows_of(queries)
-    parts = [sample.views.take(rows[rows >= 0]).widened(space.terms)]
+    parts = [sample.views.take(rows[rows >= 0])]
     if (rows < 0).any():
-        parts.append(views_of_texts(workspace, snapshot, space, workspace.queries().keys(queries[rows < 0])))
+        parts.append(views_of_texts(workspace, snapshot, sample, workspace.queries().keys(queries[rows < 0])))
     return stack_views(parts).take(np.argsort(np.argsort(rows < 0, kind="stable")))
 
 

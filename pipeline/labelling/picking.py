@@ -11,13 +11,14 @@ from pipeline.data.state.indicators import indicators_of
 from pipeline.data.state.snapshot import Snapshot
 from pipeline.data.workspace import Workspace
 from pipeline.errors import UserError
+from pipeline.features.embeddings import snapshot_for_encoding
 from pipeline.features.sample import load_sample, views_of_queries
 from pipeline.features.term_counts import pool_words, words_of
 from pipeline.labelling.candidates import Candidates
 from pipeline.labelling.queue import waiting_queries
 from pipeline.labelling.strategies import STRATEGIES
 from pipeline.numerics.tfidf import tfidf
-from pipeline.training.stage import load_model, name_examples_of
+from pipeline.training.stage import load_model, training_set
 from stores.records import Arm, Queue
 
 BLIND = "blind"
@@ -34,7 +35,9 @@ def queue_next(
         raise UserError(f'There is no strategy "{strategy}". Choose from {", ".join([*STRATEGIES, BLIND])}.')
     if count < 1:
         raise UserError("The count must be at least 1.")
-    snapshot = snapshot or workspace.snapshot()  # a caller's own spares training again for a label saved meanwhile
+    snapshot = snapshot or snapshot_for_encoding(
+        workspace
+    )  # a caller's snapshot spares training again for a label saved meanwhile
     waiting = waiting_queries(workspace, snapshot)
     arms = _blind_arms(workspace, snapshot, count, waiting) if strategy == BLIND else {}
     picked = list(arms) or pick(workspace, snapshot, count, strategy, waiting)
@@ -63,11 +66,11 @@ def pick(
     queries = np.fromiter(dict.fromkeys(np.concatenate([drawn, *chosen, covered]).tolist()), np.int64)
     version = snapshot.stamps["features"], queries.tobytes()
     views = workspace.stages.remember(
-        "candidates", version, lambda: views_of_queries(workspace, snapshot, sample, sample.space, queries)
+        "candidates", version, lambda: views_of_queries(workspace, snapshot, sample, queries)
     )
 
     def probabilities() -> np.ndarray:
-        return load_model(workspace, snapshot).probabilities(views)
+        return load_model(workspace, snapshot).classifier.probabilities(views)
 
     counts = np.array([snapshot.pool.count(query) or 1 for query in queries.tolist()])
     is_covered = np.isin(queries, covered)
@@ -113,16 +116,16 @@ def _notable(workspace: Workspace, snapshot: Snapshot, examples: np.ndarray) -> 
 
 
 def _word_matches(workspace: Workspace, snapshot: Snapshot) -> dict[int, np.ndarray]:
-    """For each category, the queries of the whole pool that are nearest by tf-idf to one of its hints."""
+    """For each category, the queries of the whole pool that are nearest by tf-idf to its name or a keyword."""
     taxonomy = snapshot.taxonomy
-    hints = name_examples_of(taxonomy)
-    hint_words = words_of(hints.texts, snapshot.settings)
+    names = training_set(taxonomy)
+    name_words = words_of(names.texts, snapshot.settings)
     best: list[list[tuple[float, int]]] = [[] for _ in taxonomy.active]
     for queries, words in pool_words(workspace, snapshot):
-        scores = hint_words.aligned(words.terms) @ tfidf(words).T
-        for category, start, end in zip(hints.categories, scores.indptr, scores.indptr[1:], strict=False):
+        scores = name_words.aligned(words.terms) @ tfidf(words).T
+        for example, start, end in zip(names.examples, scores.indptr, scores.indptr[1:], strict=False):
             top = start + np.argsort(-scores.data[start:end], kind="stable")[:HITS_PER_CATEGORY]
-            best[category] += zip(-scores.data[top], queries[scores.indices[top]], strict=True)
+            best[example.categories[0]] += zip(-scores.data[top], queries[scores.indices[top]], strict=True)
     kept = [np.array([query for _, query in sorted(hits)[:HITS_PER_CATEGORY]], np.int64) for hits in best]
     return dict(zip(taxonomy.active, kept, strict=True))
 
@@ -135,8 +138,8 @@ def _blind_arms(workspace: Workspace, snapshot: Snapshot, count: int, waiting: l
     unaided = without_labels(snapshot, set(earlier))
     others = snapshot.pool.sample(snapshot.settings.sample_size, snapshot.settings.seed)
     others = others[~np.isin(others, earlier + random)]
-    own_waiting = sorted(set(waiting) - set(earlier))
-    picked = pick(workspace.scratch(), unaided, count - len(random), DEFAULT_STRATEGY, own_waiting, others)
+    picked_waiting = sorted(set(waiting) - set(earlier))
+    picked = pick(workspace.scratch(), unaided, count - len(random), DEFAULT_STRATEGY, picked_waiting, others)
     rng = np.random.default_rng([snapshot.settings.seed, len(earlier)])
     pairs = (pair[:: rng.choice([1, -1])] for pair in zip_longest(picked, random))
     return {query: "random" if query in random else "picked" for query in chain(*pairs) if query is not None}

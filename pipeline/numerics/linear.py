@@ -29,8 +29,9 @@ class Features:
         return Features(np.vstack([self.dense, other.dense]), sparse.vstack([self.lexical, other.lexical], "csr"))
 
     def products(self, other: "Features") -> np.ndarray:
-        """(own rows, other's rows): their dot products."""
-        return self.dense @ other.dense.T + (self.lexical @ other.lexical.T).toarray() + CONSTANT_SQUARED
+        """(these rows, the other's rows): their dot products, without the constant feature."""
+        lexical, terms = drop_unused_columns(self.lexical)
+        return self.dense @ other.dense.T + (lexical @ other.lexical[:, terms].T).toarray()
 
     def combination(self, coefficients: np.ndarray) -> "LinearModel":
         """The model whose weights for each column are `coefficients.T @ rows`."""
@@ -66,9 +67,10 @@ class LinearModel:
     def shifted(self, bias: np.ndarray | float) -> "LinearModel":
         return replace(self, bias=(self.bias + bias).astype(np.float32))
 
-    def mixed(self, mixing: np.ndarray) -> "LinearModel":
-        """The model whose margins are this one's times a (categories, categories) matrix."""
-        return LinearModel(self.dense @ mixing, self.terms, self.lexical @ mixing, self.bias @ mixing)
+    @property
+    def lengths(self) -> np.ndarray:
+        """Of each category's weights, without its bias."""
+        return np.sqrt(np.square(self.dense).sum(axis=0) + np.square(self.lexical).sum(axis=0))
 
 
 def gram(rows: sparse.csr_array) -> np.ndarray:

@@ -48,22 +48,57 @@ def mean_score(scores: Sequence[Score]) -> Score:
     return Score(*np.mean([(each.precision, each.recall, each.f1) for each in scores], axis=0).tolist())
 
 
-def f1_interval(given: np.ndarray, judges: Sequence[Judged], seed: int, less: np.ndarray | None = None) -> Interval:
-    """A 95% bootstrap interval for the judges' mean F1, or for its lead over the answers `less` on the same queries."""
-    scores = _resampled_f1(given, judges, seed) - (0 if less is None else _resampled_f1(less, judges, seed))
-    low, high = np.quantile(scores, [0.025, 0.975])
-    return float(low), float(high)
+def category_tallies(given: np.ndarray, judges: Sequence[Judged]) -> np.ndarray:
+    """(3, categories): the right, given and wanted tags, as means over the judges."""
+    return np.mean([tallies(given[judge.rows], judge.truth, axis=0) for judge in judges], axis=0)
 
 
-def _resampled_f1(given: np.ndarray, judges: Sequence[Judged], seed: int) -> np.ndarray:
-    """Queries are resampled, each with all its judgements."""
+def weighted_f1(given: np.ndarray, judges: Sequence[Judged], weights: np.ndarray | None) -> float:
+    """The judges' mean F1, where each query may stand for several."""
+    return float(_mean_f1(_by_judge(given, judges, weights).sum(axis=2)))
+
+
+def f1_interval(given: np.ndarray, judges: Sequence[Judged], seed: int) -> Interval:
+    """A 95% bootstrap interval for the judges' mean F1. Queries are resampled, each with all its judgements."""
+    counts, rng = _by_judge(given, judges, None), np.random.default_rng(seed)
+    return _middle([_mean_f1(counts @ rng.exponential(size=len(given))) for _ in range(RESAMPLES)])
+
+
+def difference_interval(
+    given: np.ndarray, other: np.ndarray, judges: Sequence[Judged], seed: int, weights: np.ndarray | None = None
+) -> Interval:
+    """A paired 95% bootstrap interval for the lead in F1 of `given` over `other`.
+
+    Each side is granted half a query that only it gets right, after Agresti and Min (2005). Otherwise a few dozen
+    queries on which two models happen to agree would prove them equal.
+    """
+    rng, leads = np.random.default_rng(seed), []
+    ours, theirs = (_by_judge(each, judges, weights) for each in (given, other))
+    size = 1 if weights is None else np.square(weights).sum() / weights.sum()
+    right, wrong = size * np.array([1, 1, 1]), size * np.array([0, 1, 1])
+    for _ in range(RESAMPLES):
+        draw, (for_us, for_them) = rng.exponential(size=len(given)), rng.gamma(0.5, size=2)
+        lead = _mean_f1(ours @ draw + for_us * right + for_them * wrong)
+        leads.append(lead - _mean_f1(theirs @ draw + for_us * wrong + for_them * right))
+    return _middle(leads)
+
+
+def _by_judge(given: np.ndarray, judges: Sequence[Judged], weights: np.ndarray | None) -> np.ndarray:
+    """(judges, 3, queries): `tallies`, and zero for a query that the judge did not see."""
     counts = np.zeros((len(judges), 3, len(given)))
-    for own, judge in zip(counts, judges, strict=True):
-        own[:, judge.rows] = tallies(given[judge.rows], judge.truth)
-    rng = np.random.default_rng(seed)
-    draws = (np.bincount(rng.integers(len(given), size=len(given)), minlength=len(given)) for _ in range(RESAMPLES))
-    right, offered, wanted = np.array([counts @ draw for draw in draws]).T
-    return (2 * right / np.maximum(offered + wanted, 1)).mean(axis=0)
+    for place, judge in enumerate(judges):
+        counts[place][:, judge.rows] = tallies(given[judge.rows], judge.truth)
+    return counts if weights is None else counts * weights
+
+
+def _mean_f1(totals: np.ndarray) -> float:
+    right, given, wanted = totals.T
+    return (2 * right / np.maximum(given + wanted, 1e-9)).mean()
+
+
+def _middle(draws: list[float]) -> Interval:
+    low, high = np.quantile(draws, [0.025, 0.975])
+    return float(low), float(high)
 
 
 def share_with_right(given: np.ndarray, judges: Sequence[Judged], at_least: int) -> float:
@@ -74,9 +109,9 @@ def agreement(judges: Sequence[Judged]) -> float | None:
     """The mean F1 of one judge against another, on the queries that they share."""
     scores = []
     for one, other in permutations(judges, 2):
-        _, own, others = np.intersect1d(one.rows, other.rows, return_indices=True)
-        if len(own):
-            scores.append(score_of(*tallies(one.truth[own], other.truth[others]).sum(axis=1)).f1)
+        _, in_one, in_other = np.intersect1d(one.rows, other.rows, return_indices=True)
+        if len(in_one):
+            scores.append(score_of(*tallies(one.truth[in_one], other.truth[in_other]).sum(axis=1)).f1)
     return float(np.mean(scores)) if scores else None
 
 

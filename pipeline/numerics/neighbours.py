@@ -1,4 +1,4 @@
-"""Averaging over nearest pool queries: the offline stand-in for enriching a query with search results."""
+"""Nearest neighbours by cosine."""
 
 import numpy as np
 from scipy import sparse
@@ -16,17 +16,13 @@ def nearest(rows: np.ndarray, reference: np.ndarray, count: int) -> tuple[np.nda
     return np.concatenate(positions), np.concatenate(cosines)
 
 
-def neighbour_weights(rows: np.ndarray, reference: np.ndarray, count: int) -> tuple[sparse.csr_array, np.ndarray]:
-    """(rows, reference): each row's weights on its `count` nearest, adding up to one. And its mean cosine to them.
-
-    Weights fall to zero at the next nearest, so rounding that swaps two neighbours cannot change an answer.
-    """
-    positions, cosines = nearest(rows, reference, count + 1)
-    cosines[:, 0] = cosines[:, 1]  # a pool query finds itself first, and would drown the others
-    weights = cosines[:, :-1] - cosines[:, -1:] + np.float32(1e-6)
+def step_weights(neighbours: np.ndarray, cosines: np.ndarray) -> sparse.csr_array:
+    """(rows, rows): each row's weights on its neighbours, adding up to one, from `nearest(rows, rows, count)`."""
+    weights = np.minimum(cosines[:, :-1], cosines[:, 1:2])  # a row finds itself first, and would drown the others
+    weights -= cosines[:, -1:] - np.float32(1e-6)
     weights /= weights.sum(axis=1, keepdims=True)
-    parts = weights.ravel(), positions[:, :-1].ravel(), np.arange(len(rows) + 1) * count
-    return sparse.csr_array(parts, shape=(len(rows), len(reference))), (weights * cosines[:, :-1]).sum(axis=1)
+    parts = weights.ravel(), neighbours[:, :-1].ravel(), np.arange(len(weights) + 1) * weights.shape[1]
+    return sparse.csr_array(parts, shape=(len(weights), len(weights)))
 
 
 def _largest(scores: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:

@@ -1,4 +1,4 @@
-"""Counting word and character n-grams.
+"""Counting words and word pairs by their spellings, for naming clusters and for exchanging files.
 
 Strings are handled by Arrow's kernels, and anything slow is done once per distinct word, not once per occurrence.
 """
@@ -16,7 +16,6 @@ from pipeline.numerics.stop_words import STOP_WORDS
 from pipeline.numerics.vectors import drop_unused_columns
 
 BETWEEN_WORDS = r"[^\pL\pM\pN]+"
-CHARACTER_GRAM_LENGTHS = (2, 3, 4)
 SPACE = from_strings([" "])[0]
 MISSING = from_integers(np.array([-1], dtype=np.int32))[0]
 
@@ -70,24 +69,6 @@ def count_words(texts: Sequence[str] | pa.Array, stop_words: bool = False, stem:
     terms = pa.concat_arrays([words, pc.binary_join_element_wise(take(words, first), take(words, second), SPACE)])
     columns = np.concatenate([word_ids, pair_ids + len(words)])
     return TermCounts(terms, _tally(np.concatenate([rows, rows[follows]]), columns, (len(strings), len(terms))))
-
-
-def single_words(words: TermCounts) -> TermCounts:
-    """Without the pairs."""
-    single = np.flatnonzero(to_integers(pc.find_substring(words.terms, " ")) < 0)
-    return TermCounts(take(words.terms, single), words.matrix[:, single])
-
-
-def count_characters(words: TermCounts) -> TermCounts:
-    """Character 2-4-grams within the single words of `words`, each padded with a space on both sides."""
-    words = single_words(words)
-    padded = [f" {word} " for word in words.terms.to_pylist()]
-    grams = [word[i : i + n] for word in padded for n in CHARACTER_GRAM_LENGTHS for i in range(len(word) - n + 1)]
-    lengths = np.array([len(word) for word in padded], dtype=np.int32)
-    grams_per_word = sum(np.maximum(lengths - n + 1, 0) for n in CHARACTER_GRAM_LENGTHS)
-    terms, columns = _distinct(from_strings(grams))
-    grams_of_words = _tally(np.repeat(np.arange(len(padded)), grams_per_word), columns, (len(words.terms), len(terms)))
-    return TermCounts(terms, words.matrix @ grams_of_words)
 
 
 def _find_words(texts: pa.Array, stop_words: bool, stem: bool) -> tuple[pa.Array, np.ndarray, np.ndarray]:

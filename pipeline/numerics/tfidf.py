@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from scipy import sparse
 
 from pipeline.numerics.arrow_arrays import take
@@ -24,15 +23,7 @@ class Tfidf:
         """Keeps the terms that occur in at least `min_queries` rows."""
         queries = _queries_per_term(counts)
         kept = np.flatnonzero(queries >= min_queries)
-        return cls(take(counts.terms, kept), _idf(queries[kept], counts.matrix.shape[0]))
-
-    def with_terms(self, terms: pa.Array) -> "Tfidf":
-        """With further columns at the end, weighted like the rarest known term."""
-        rarest = np.full(len(terms), self.idf.max(initial=1), np.float32)
-        return Tfidf(pa.concat_arrays([self.terms, terms]), np.concatenate([self.idf, rarest]))
-
-    def unknown(self, terms: pa.Array) -> pa.Array:
-        return terms.filter(pc.invert(pc.is_in(terms, value_set=self.terms)))
+        return cls(take(counts.terms, kept), smoothed_idf(queries[kept], counts.matrix.shape[0]))
 
     def transform(self, counts: TermCounts) -> sparse.csr_array:
         """Unknown terms are dropped, so a text made only of them is a zero row."""
@@ -41,14 +32,14 @@ class Tfidf:
 
 def tfidf(counts: TermCounts) -> sparse.csr_array:
     """Fit and transform at once. The columns stay those of `counts.terms`."""
-    return _weigh(counts.matrix, _idf(_queries_per_term(counts), counts.matrix.shape[0]))
+    return _weigh(counts.matrix, smoothed_idf(_queries_per_term(counts), counts.matrix.shape[0]))
 
 
 def _queries_per_term(counts: TermCounts) -> np.ndarray:
     return np.bincount(counts.matrix.indices, minlength=len(counts.terms))
 
 
-def _idf(queries_per_term: np.ndarray, query_count: int) -> np.ndarray:
+def smoothed_idf(queries_per_term: np.ndarray, query_count: int) -> np.ndarray:
     return (np.log((1 + query_count) / (1 + queries_per_term)) + 1).astype(np.float32)
 
 

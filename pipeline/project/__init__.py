@@ -7,18 +7,21 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
+from typing import IO, TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
+from pipeline.arguments import listed
 from pipeline.data.backup import back_up
 from pipeline.data.creating import create_project
-from pipeline.data.edits import answers, erasing, importing
+from pipeline.data.edits import answers, erasing, importing, spellings
 from pipeline.data.edits.categories import CategoryEditor
 from pipeline.data.edits.importing import ImportSummary
 from pipeline.data.edits.incoming import Sources, read_files
+from pipeline.data.edits.previews import Preview, preview_files
 from pipeline.data.exporting import export_labels, export_predictions
-from pipeline.data.outputs import REPORTS_FOLDER
+from pipeline.data.outputs import REPORTS_FOLDER, safe_output
 from pipeline.data.settings import DEFAULT_LABELER, DEFAULT_STRATEGY, Settings, write_settings
 from pipeline.data.workspace import Workspace
+from pipeline.features.embeddings import snapshot_for_encoding
 from pipeline.files.read import readers
 from pipeline.files.records import InputBatch, Prediction, Reading, ReadOptions
 from pipeline.files.sources import Source
@@ -29,11 +32,15 @@ from pipeline.project.status import Status, project_status
 from pipeline.training.summary import TrainingSummary
 
 if TYPE_CHECKING:
+    from pipeline.evaluation.against import Against
     from pipeline.evaluation.classic.comparison import Comparison
     from pipeline.evaluation.experiment.runs import Experiment, Plan
     from pipeline.evaluation.scores import Evaluation
+    from pipeline.model.model import Model
+    from pipeline.prediction.server.current import ModelSource
     from pipeline.project.clusters import Clusters
     from pipeline.project.desk import Desk
+    from pipeline.training.stage import TrainedModel
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -87,6 +94,8 @@ class Project:
         return self.workspace.settings
 
     def configure(self, **changes: Any) -> None:
+        if isinstance(changes.get("encoder"), str):
+            changes["encoder"] = anchored(changes["encoder"])
         write_settings(self.folder, self.settings.changed(**changes))
 
     @cached_property
@@ -112,10 +121,26 @@ class Project:
         labeler: str | None = None,
         options: ReadOptions = AUTOMATIC,
     ) -> list[ImportSummary]:
-        """For several files of one kind, give a tuple. If any is refused, none is imported."""
+        """For several files of one kind, give a tuple, or a list of `Path` objects.
+
+        If any is refused, none is imported.
+        """
         sources = {"queries": queries, "labels": labels, "gold": gold, "keywords": keywords}
         files = read_files(self.workspace.snapshot(), sources, labeler, options, self.workspace.progress)
         return importing.store_imports(self.workspace, files)
+
+    def preview(
+        self,
+        queries: Sources = None,
+        labels: Sources = None,
+        gold: Sources = None,
+        keywords: Sources = None,
+        labeler: str | None = None,
+        options: ReadOptions = AUTOMATIC,
+    ) -> list[Preview]:
+        """Each file's first rows and totals, as `import_data` would read them. Stores nothing."""
+        sources = {"queries": queries, "labels": labels, "gold": gold, "keywords": keywords}
+        return preview_files(self.workspace, sources, labeler, options)
 
     def undo_import(self, number: int | None = None) -> str:
         """Takes back an import, by default the latest, and returns its file's name."""
@@ -130,14 +155,14 @@ class Project:
     def correct(self, corrections: Mapping[str, str]) -> None:
         """Changes queries' spellings. Their labels stay."""
         queries = answers.known_queries(self.workspace, list(corrections))
-        answers.correct_queries(self.workspace, dict(zip(queries, corrections.values(), strict=True)))
+        spellings.correct_queries(self.workspace, dict(zip(queries, corrections.values(), strict=True)))
 
     @_repairing
     def features(self, encode_all: bool = False, scheduler: str | None = None) -> None:
         """Counts every query's words and encodes a sample, or with `encode_all` the whole pool."""
         from pipeline.features import sample
 
-        snapshot = self.workspace.snapshot()
+        snapshot = snapshot_for_encoding(self.workspace)
         if encode_all or scheduler:
             with runner_for(scheduler) as runner:
                 sample.encode_pool(self.workspace, snapshot, runner)
@@ -152,19 +177,48 @@ class Project:
 
     @_repairing
     def train(self) -> TrainingSummary:
-        from pipeline.training.stage import load_model
+        return self._trained().summary
 
-        return load_model(self.workspace, self.workspace.snapshot()).summary
+    @_repairing
+    def model(self, fast: bool = False) -> "Model":
+        """The model on its own. It gives its own answers even where people have given theirs."""
+        from pipeline.prediction.in_project import model_of
+
+        return model_of(self.workspace, snapshot_for_encoding(self.workspace), fast)[0]
+
+    @_repairing
+    def pack(self, output: str | Path, fast: bool = False) -> list[str]:
+        """Writes the model as one file for `Model.load`. Returns notes."""
+        from pipeline.prediction.in_project import model_of
+
+        path = safe_output(self.workspace, output)
+        model, notes = model_of(self.workspace, snapshot_for_encoding(self.workspace), fast)
+        model.save(path)
+        return notes
+
+    def model_source(self) -> "ModelSource":
+        """For a server: the model, which changes when any command or the screen trains a new one."""
+        from pipeline.prediction.server.current import ModelSource
+
+        return ModelSource(lambda: self.workspace.stages.store.stamp("train"), self.model)
 
     @_repairing
     def evaluate(self) -> "Evaluation":
         from pipeline.evaluation.held_out import held_out
         from pipeline.evaluation.scores import evaluate
-        from pipeline.training.stage import load_model
 
-        snapshot = self.workspace.snapshot()
-        held_out(snapshot)  # if there is nothing to score against, say so before training
-        return evaluate(load_model(self.workspace, snapshot), snapshot)
+        held_out(self.workspace.snapshot())  # if there is nothing to score against, say so before training
+        trained = self._trained()
+        return evaluate(trained, trained.snapshot)
+
+    @_repairing
+    def evaluate_against(self, packed: "str | Path | IO[bytes] | Model") -> "Against":
+        """Compares the project's model with a packed one, on the same queries."""
+        from pipeline.evaluation.against import compare_with_packed
+        from pipeline.model.model import Model
+
+        other, trained = packed if isinstance(packed, Model) else Model.load(packed), self._trained()
+        return compare_with_packed(trained, trained.snapshot, other)
 
     @_repairing
     def report(self) -> Path:
@@ -175,10 +229,11 @@ class Project:
 
     run = report
 
-    def predict(self, texts: Iterable[str], fast: bool = False) -> list[Prediction]:
-        from pipeline.prediction import streaming
+    def predict(self, texts: str | Iterable[str], fast: bool = False) -> list[Prediction]:
+        """People's answers come before the model's."""
+        from pipeline.prediction import in_project
 
-        batches = streaming.predict(self.workspace, [InputBatch(list(texts))], fast, None, [])
+        batches = in_project.predict(self.workspace, [InputBatch(listed(texts))], fast, None, [])
         return [each for batch in batches for each in batch.predictions]
 
     def predict_to(
@@ -191,11 +246,11 @@ class Project:
         options: ReadOptions = AUTOMATIC,
     ) -> list[str]:
         """Streams predictions for `source`, by default the pool, to a file or standard output. Returns notes."""
-        from pipeline.prediction import streaming
+        from pipeline.prediction import in_project
 
         reading = Reading()
         batches = None if source is None else readers.read_inputs(source, options, reading, keep_columns)
-        predictions = streaming.predict(self.workspace, batches, fast, scheduler, reading.notes)
+        predictions = in_project.predict(self.workspace, batches, fast, scheduler, reading.notes)
         export_predictions(self.workspace, output, source, predictions)
         return reading.notes
 
@@ -232,3 +287,8 @@ class Project:
     def forget(self, texts: Sequence[str]) -> int:
         """Erases queries and their labels for good. Returns how many were found."""
         return erasing.forget(self.workspace, texts)
+
+    def _trained(self) -> "TrainedModel":
+        from pipeline.training.stage import load_model
+
+        return load_model(self.workspace, snapshot_for_encoding(self.workspace))

@@ -15,6 +15,7 @@ from pipeline.data.settings import write_settings
 from pipeline.data.state.snapshot import Snapshot
 from pipeline.data.workspace import Workspace
 from pipeline.errors import UserError
+from pipeline.features.embeddings import snapshot_for_encoding
 from pipeline.training.stage import TrainedModel
 
 __all__ = ["ClusterTree", "Clusters"]
@@ -78,5 +79,5 @@ class Clusters:
         return sweep
 
     def _with_tree(self, action: Callable[[Snapshot, ClusterTree], Result]) -> Result:
-        snapshot = self.workspace.snapshot()
+        snapshot = snapshot_for_encoding(self.workspace)
         return self.workspace.stages.repairing(lambda: action(snapshot, load_tree(self.workspace, snapshot)))

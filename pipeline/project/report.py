@@ -9,12 +9,13 @@ from pipeline.data.workspace import Workspace
 from pipeline.errors import UserError
 from pipeline.evaluation.scores import Evaluation, evaluate
 from pipeline.evaluation.shares import pool_shares
+from pipeline.features.embeddings import snapshot_for_encoding
 from pipeline.project.status import report_path
 from pipeline.training.stage import TrainedModel, load_model
 
 
 def write_report(workspace: Workspace) -> Path:
-    snapshot, path = workspace.snapshot(), report_path(workspace)
+    snapshot, path = snapshot_for_encoding(workspace), report_path(workspace)
     tree, model = load_tree(workspace, snapshot), load_model(workspace, snapshot)
     stamp = snapshot.stamps["report"]
     if workspace.stages.store.stamp("report") == stamp and path.exists():

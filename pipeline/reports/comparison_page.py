@@ -1,13 +1,12 @@
 """A comparison as a page with a plot, and as a CSV file."""
 
-import csv
-from dataclasses import astuple, fields
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
 
 from pipeline.evaluation.classic.results import COLUMNS, Comparison, ModelRow
-from pipeline.files.atomic import whole_file
+from pipeline.reports.csv_file import write_csv
 from pipeline.reports.page import COLOURS, PageTable, Part, Plot, Section, new_figure, write_page
 
 METHOD = (
@@ -24,8 +23,7 @@ def write_results(comparison: Comparison) -> None:
     *basis, footnote = comparison.remarks()
     sections = [Section("Quality and time", [*basis, *plots]), Section("Figures", [table, footnote, METHOD])]
     write_page(Path(comparison.page), "The models side by side", sections)
-    with whole_file(Path(comparison.csv)) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([[field.name for field in fields(ModelRow)], *map(astuple, comparison.models)])
+    write_csv(Path(comparison.csv), list(map(asdict, comparison.models)))
 
 
 def _plot(rows: list[ModelRow]) -> Plot:

@@ -1,18 +1,19 @@
 """An experiment's result as a CSV file, a page with learning curves, and lines for the terminal."""
 
-import csv
-from dataclasses import astuple, fields
+from collections.abc import Iterator
+from dataclasses import asdict, fields
 from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 
-from pipeline.evaluation.experiment.blind_trial import Trial
+from pipeline.evaluation.experiment.blind_trial import BlindTrial
 from pipeline.evaluation.experiment.runs import Experiment, Point, Run
-from pipeline.files.atomic import whole_file
+from pipeline.reports.csv_file import write_csv
 from pipeline.reports.page import Headline, PageTable, Plot, Section, new_figure, write_page
 
 COLUMNS = ["features", "training", "strategy", "labels", "F1", "±95%", "over none", "over random", "labels saved"]
+BLIND = "In the blind trial, people labelled picked and random queries without knowing which."
 READING = (
     "F1 is the mean over seeds, with half the width of its 95% interval. Gains are over no added labels and over "
     "as many random ones. Labels saved is how many more random labels give the same F1; with a plus sign, random "
@@ -21,40 +22,38 @@ READING = (
 
 
 def write_experiment(folder: Path, experiment: Experiment) -> tuple[Path, Path]:
-    page, table = (folder / f"experiment.{extension}" for extension in ("html", "csv"))
-    write_page(page, "What the labels bought", _sections(experiment))
-    with whole_file(table) as temporary, temporary.open("w", newline="") as file:
-        writer = csv.writer(file)
-        if trial := experiment.trial:
-            rows = [
-                ("none", 0, trial.before),
-                ("picked", trial.labels, trial.picked),
-                ("random", trial.labels, trial.random),
-            ]
-            writer.writerows([("arm", "labels", "f1"), *rows])
-        else:
-            writer.writerows([[field.name for field in fields(Run)], *map(astuple, experiment.runs)])
+    """The table has a row for each simulated run, and then one for each arm of a blind trial."""
+    page, table = folder / "experiment.html", folder / "experiment.csv"
+    write_page(page, "What the labels bought", list(_sections(experiment)))
+    rows = list(map(asdict, experiment.runs))
+    if trial := experiment.trial:
+        arms = (
+            ("neither", 0, trial.before),
+            ("picked", trial.labels, trial.picked),
+            ("random", trial.labels, trial.random),
+        )
+        empty = dict.fromkeys(field.name for field in fields(Run))
+        rows += [empty | {"strategy": f"blind: {arm}", "labels": labels, "f1": f1} for arm, labels, f1 in arms]
+    write_csv(table, rows)
     return page, table
 
 
-def experiment_lines(experiment: Experiment) -> list[str]:
+def experiment_lines(experiment: Experiment) -> Iterator[str]:
+    if experiment.points:
+        for row in (COLUMNS, *map(_cells, experiment.points)):
+            yield " ".join(f"{cell:<12}" for cell in row).rstrip()
     if experiment.trial:
-        return [
-            *(f"{name}: {value}" for name, value in _trial_figures(experiment.trial).items()),
-            _verdict(experiment.trial),
-        ]
-    rows = [COLUMNS, *map(_cells, experiment.points)]
-    return [" ".join(f"{cell:<12}" for cell in row).rstrip() for row in rows]
+        yield BLIND
+        yield from (f"{name}: {value}" for name, value in _trial_figures(experiment.trial).items())
+        yield _verdict(experiment.trial)
 
 
-def _sections(experiment: Experiment) -> list[Section]:
+def _sections(experiment: Experiment) -> Iterator[Section]:
     if experiment.trial:
-        parts = experiment.method, Headline(_trial_figures(experiment.trial)), _verdict(experiment.trial)
-        return [Section("Blind trial", parts)]
-    return [
-        Section("Learning curves", [experiment.method, _curves(experiment.points)]),
-        Section("Gains", [READING, PageTable(COLUMNS, list(map(_cells, experiment.points)))]),
-    ]
+        yield Section("Blind trial", [BLIND, Headline(_trial_figures(experiment.trial)), _verdict(experiment.trial)])
+    if experiment.points:
+        yield Section("Learning curves", [experiment.method, _curves(experiment.points)])
+        yield Section("Gains", [READING, PageTable(COLUMNS, list(map(_cells, experiment.points)))])
 
 
 def _cells(point: Point) -> list[str]:
@@ -84,7 +83,7 @@ def _curves(points: list[Point]) -> Plot:
     return Plot(figure, "F1 against labels added, for each strategy, with 95% intervals over seeds.")
 
 
-def _trial_figures(trial: Trial) -> dict[str, str]:
+def _trial_figures(trial: BlindTrial) -> dict[str, str]:
     return {
         "F1 before": f"{trial.before:.3f}",
         f"F1 with {trial.labels:,} picked labels": f"{trial.picked:.3f}",
@@ -92,7 +91,7 @@ def _trial_figures(trial: Trial) -> dict[str, str]:
     }
 
 
-def _verdict(trial: Trial) -> str:
+def _verdict(trial: BlindTrial) -> str:
     low, high = trial.difference_interval
     verdict = "Picking won" if low > 0 else "Random labelling won" if high < 0 else "The arms cannot be told apart yet"
     return (

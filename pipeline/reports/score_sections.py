@@ -49,7 +49,7 @@ def shares_section(shares: PoolShares) -> Section:
             f"and a random {shares.drawn:,} stand for the rest."
         )
     listed = shares.categories + ([shares.no_category] if shares.no_category.of_queries else [])
-    longest = max(max(share.of_queries, share.of_counts) for share in listed)
+    longest = max(max(share.of_queries, share.of_counts) for share in listed) or 1
     rows = [
         [share.name, *(Bar(f"{each:.2%}", each / longest) for each in (share.of_queries, share.of_counts))]
         for share in listed

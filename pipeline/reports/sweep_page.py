@@ -1,6 +1,6 @@
 """The sweep's page and CSV file."""
 
-from dataclasses import astuple, fields
+from dataclasses import asdict, astuple
 from itertools import groupby
 from pathlib import Path
 from statistics import mean
@@ -9,8 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from pipeline.clusters.sweep import REPRESENTATIONS, Sweep, SweepRow
-from pipeline.files.atomic import whole_file
-from pipeline.files.write.sheets import Column, Sheet, write_sheets
+from pipeline.reports.csv_file import write_csv
 from pipeline.reports.page import COLOURS, PageTable, Plot, Section, new_figure, write_page
 
 MEASURES = {
@@ -42,14 +41,7 @@ def write_sweep(folder: Path, sweep: Sweep) -> None:
         Section("All trials", [PageTable(COLUMNS, list(map(astuple, trials)))]),
     ]
     write_page(folder / "sweep.html", "Clustering sweep", sections)
-    kinds = {str: "string", int: "int64"}
-    columns = [
-        Column(field.name, kinds.get(field.type, "double"), [getattr(trial, field.name) for trial in trials])  # type: ignore[arg-type]
-        for field in fields(SweepRow)
-    ]
-    with whole_file(folder / "sweep.csv") as temporary:
-        temporary.chmod(0o600)
-        write_sheets(temporary, ".csv", [Sheet(columns)])
+    write_csv(folder / "sweep.csv", list(map(asdict, trials)))
 
 
 def _panels(measures: list[str], height: float) -> tuple[Figure, dict[str, Axes]]:

@@ -1,10 +1,9 @@
-"""From margins to probabilities, and from probabilities to answers. Both are learnt from out-of-fold margins."""
-
-from dataclasses import dataclass
+"""Learns the decision from out-of-fold margins: the probability curve, the threshold, and when none applies."""
 
 import numpy as np
 
-SHARPNESS = 5.0
+from pipeline.model.decision import Decision, evidence_of, sigmoid
+
 # The weights of a category's margin, of its rivals' and of a constant, before any label. Nearly a softmax.
 PRIOR = np.array([3.5, -2.5, -0.5])
 PRIOR_STRENGTH = 0.5
@@ -12,54 +11,9 @@ NEWTON_STEPS = 25
 PRIOR_THRESHOLD, PRIOR_THRESHOLD_ROWS = 0.3, 5
 
 
-@dataclass(frozen=True)
-class Decision:
-    """One logistic curve for all categories, since most have too few examples for a curve of their own."""
-
-    weights: np.ndarray
-    max_labels: int
-    threshold: float = PRIOR_THRESHOLD
-    abstain_below: float = -np.inf  # on the best margin
-
-    def probabilities(self, margins: np.ndarray) -> np.ndarray:
-        chances = _sigmoid(np.tensordot(self.weights.astype(np.float32), _evidence(margins), 1))
-        return chances / np.maximum(chances.sum(axis=1, keepdims=True) / self.max_labels, 1)
-
-    def answers(self, margins: np.ndarray) -> "Answers":
-        ranked = top_columns(margins, self.max_labels)
-        probabilities = np.take_along_axis(self.probabilities(margins), ranked, axis=1)
-        lengths = np.maximum((probabilities >= self.threshold).sum(axis=1), 1)
-        return Answers(ranked, probabilities, np.where(margins.max(axis=1) < self.abstain_below, 0, lengths))
-
-
-@dataclass(frozen=True)
-class Answers:
-    """Row i's answer is `ranked[i, :lengths[i]]`."""
-
-    ranked: np.ndarray
-    probabilities: np.ndarray
-    lengths: np.ndarray
-
-    def indicators(self, categories: int) -> np.ndarray:
-        """(rows, categories), true where the category is given."""
-        indicators = np.zeros((len(self.ranked), categories), bool)
-        np.put_along_axis(indicators, self.ranked, np.arange(self.ranked.shape[1]) < self.lengths[:, None], axis=1)
-        return indicators
-
-
-def top_columns(scores: np.ndarray, count: int) -> np.ndarray:
-    """(rows, at most `count`): the columns with the highest scores, highest first."""
-    remaining, rows = scores.astype(np.float32), np.arange(len(scores))
-    ranked = np.empty((len(scores), min(count, scores.shape[1])), np.intp)
-    for place in range(ranked.shape[1]):  # a few passes are quicker than sorting every row
-        ranked[:, place] = remaining.argmax(axis=1)
-        remaining[rows, ranked[:, place]] = -np.inf
-    return ranked
-
-
 def fit_curve(margins: np.ndarray, indicators: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The curve's weights, and each row's log loss under it."""
-    evidence, truth = _evidence(margins).reshape(3, -1), indicators.ravel()
+    evidence, truth = evidence_of(margins).reshape(3, -1), indicators.ravel()
 
     def losses(weights: np.ndarray) -> np.ndarray:
         odds = weights.astype(np.float32) @ evidence
@@ -70,7 +24,7 @@ def fit_curve(margins: np.ndarray, indicators: np.ndarray) -> tuple[np.ndarray, 
 
     weights, current = PRIOR, cost(PRIOR)
     for _ in range(NEWTON_STEPS):
-        chances = _sigmoid(weights.astype(np.float32) @ evidence)
+        chances = sigmoid(weights.astype(np.float32) @ evidence)
         gradient = evidence @ (chances - truth) + PRIOR_STRENGTH * (weights - PRIOR)
         hessian = (evidence * (chances * (1 - chances))) @ evidence.T + PRIOR_STRENGTH * np.eye(3)
         step = np.linalg.solve(hessian, gradient)
@@ -84,9 +38,9 @@ def fit_curve(margins: np.ndarray, indicators: np.ndarray) -> tuple[np.ndarray, 
 
 def fit_decision(margins: np.ndarray, indicators: np.ndarray, max_labels: int) -> Decision:
     if not len(indicators):
-        return Decision(PRIOR, max_labels)
+        return Decision(PRIOR, max_labels, PRIOR_THRESHOLD)
     weights = fit_curve(margins, indicators)[0]
-    every = Decision(weights, max_labels).answers(margins)
+    every = Decision(weights, max_labels, PRIOR_THRESHOLD).answers(margins)
     right = np.take_along_axis(indicators, every.ranked, axis=1)
     hits = np.cumsum(right.ravel()[np.argsort(-every.probabilities.ravel())])
     best_f1 = (2 * hits / (np.arange(1, len(hits) + 1) + indicators.sum())).max()
@@ -105,18 +59,6 @@ def _abstention(best: np.ndarray, indicators: np.ndarray, first_is_right: np.nda
     return float(best[order][gains.argmax() :][:2].mean() + 1e-6)
 
 
-def _evidence(margins: np.ndarray) -> np.ndarray:
-    """(3, rows, categories): each margin, the soft maximum of the row's other margins, and a constant."""
-    top = margins.max(axis=1, keepdims=True)
-    shares = np.exp(SHARPNESS * (margins - top))
-    others = np.maximum(shares.sum(axis=1, keepdims=True) - shares, 1e-5)
-    return np.stack([margins, top + np.log(others) / SHARPNESS, np.ones_like(margins)])
-
-
 def _in_order(weights: np.ndarray) -> np.ndarray:
     """Keeps probabilities in the order of the margins."""
     return np.clip(weights, [0.1, -np.inf, -np.inf], [np.inf, 0, np.inf])
-
-
-def _sigmoid(odds: np.ndarray) -> np.ndarray:
-    return 1 / (1 + np.exp(-np.clip(odds, -60, 60)))

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline.features.space import Views
+from pipeline.features.views import Views
+from pipeline.model.decision import Decision
+from pipeline.model.space import FeatureSpace
 from pipeline.numerics.linear import LinearModel
-from pipeline.training.calibration import Answers, Decision, fit_decision
+from pipeline.training.calibration import fit_decision
 from pipeline.training.one_vs_rest import fit_folds, fit_svm, folds_of
 from pipeline.training.problem import Hyperparameters, Problem
 from pipeline.training.tuning import tune
@@ -19,16 +21,25 @@ Learner = Callable[[Problem, Hyperparameters], LinearModel]
 @dataclass(frozen=True)
 class Classifier:
     hyperparameters: Hyperparameters
-    model: LinearModel
+    linear: LinearModel
     decision: Decision
 
-    def margins(self, views: Views) -> np.ndarray:
-        """(texts, categories)"""
-        views = views.widened(max(views.lexical.shape[1], int(self.model.terms.max(initial=0)) + 1))
-        return self.model.margins(views.blend(self.hyperparameters.context, self.hyperparameters.lexical))
+    def head(self, space: FeatureSpace) -> bytes:
+        """The graph that a model runs. `space` is the one that the classifier was trained in."""
+        from pipeline.model.graphs.head import head_graph  # ONNX's builder is slow to import
 
-    def answers(self, views: Views) -> Answers:
-        return self.decision.answers(self.margins(views))
+        lexical = self.hyperparameters.lexical if space.centres else 1
+        return head_graph(space, self.linear, self.decision, self.hyperparameters.context, lexical)
+
+    def margins(self, views: Views) -> np.ndarray:
+        """(texts, categories). Tuning and picking score thousands of stored views, which need no graph."""
+        return self.linear.margins(views.blend(self.hyperparameters.context, self.hyperparameters.lexical))
+
+    def probabilities(self, views: Views) -> np.ndarray:
+        return self.decision.probabilities(self.margins(views))
+
+    def indicators(self, views: Views) -> np.ndarray:
+        return self.decision.answers(self.margins(views)).indicators(len(self.linear.bias))
 
 
 def train_classifier(
@@ -48,9 +59,7 @@ def held_out_margins(
     if not folds:
         return np.empty(0, int), np.empty((0, problem.indicators.shape[1]), np.float32)
     if learner is fit_svm:  # which can solve all folds at once
-        return np.concatenate(folds), fit_folds(problem, hyperparameters, folds).margins(
-            problem, hyperparameters, folds
-        )
+        return np.concatenate(folds), fit_folds(problem, hyperparameters, folds).margins
     features, every = problem.features(hyperparameters), np.arange(len(problem.indicators))
     parts = [
         learner(problem.take(np.delete(every, fold)), hyperparameters).margins(features.take(fold)) for fold in folds

@@ -13,11 +13,8 @@ LADDERS = {
     "names": (0.0, 0.1, 0.3),
     "context": (0.0, 0.7, 2.0),
     "lexical": (0.4, 0.8),
-    "parents": (0.0, 0.1, 0.3),
-    "cooccurrence": (0.0, 0.1, 0.3),
 }
 NEED_EMBEDDINGS = ("context", "lexical")
-NEED_NO_REFIT = ("parents", "cooccurrence")
 FEWEST_ROWS, MOST_ROWS = 16, 3200
 # A change must win by this many standard errors, so that a few labels do not chase noise. The best cost differs
 # most between data sets, so it moves on less.
@@ -46,11 +43,11 @@ def tune(problem: Problem, seed: int, fixed: dict[str, float] | None = None) -> 
     truth = problem.indicators[np.concatenate(folds)]
 
     def attempt(hyperparameters: Hyperparameters, fit: FoldFit) -> _Attempt:
-        return _Attempt(hyperparameters, fit, fit_curve(fit.margins(problem, hyperparameters, folds), truth)[1])
+        return _Attempt(hyperparameters, fit, fit_curve(fit.margins, truth)[1])
 
     best = attempt(start, fit_folds(problem, start, folds))
     for weight, ladder in LADDERS.items():
-        if weight in (fixed or {}) or not _matters(weight, problem):
+        if weight in (fixed or {}) or (weight in NEED_EMBEDDINGS and not problem.rows.embedding.shape[1]):
             continue
         place = ladder.index(getattr(start, weight))
         for values in (ladder[:place][::-1], ladder[place + 1 :]):
@@ -58,7 +55,7 @@ def tune(problem: Problem, seed: int, fixed: dict[str, float] | None = None) -> 
                 hyperparameters = replace(best.hyperparameters, **{weight: value})
                 trial = attempt(
                     hyperparameters,
-                    best.fit if weight in NEED_NO_REFIT else fit_folds(problem, hyperparameters, folds, best.fit),
+                    fit_folds(problem, hyperparameters, folds, best.fit),
                 )
                 if not trial.beats(best, COST_EVIDENCE if weight == "cost" else OTHER_EVIDENCE):
                     break
@@ -66,11 +63,3 @@ def tune(problem: Problem, seed: int, fixed: dict[str, float] | None = None) -> 
             if getattr(best.hyperparameters, weight) != ladder[place]:
                 break
     return best.hyperparameters
-
-
-def _matters(weight: str, problem: Problem) -> bool:
-    if weight == "parents":
-        return len(set(problem.names.parents)) < problem.indicators.shape[1]
-    if weight == "cooccurrence":
-        return problem.indicators.sum(axis=1).max() > 1
-    return weight not in NEED_EMBEDDINGS or problem.labelled.embedding.shape[1] > 0

@@ -5,6 +5,8 @@ from pipeline import Plan, UserError
 from pipeline.evaluation.experiment.runs import Run, summarise
 from pipeline.project.demo import EXAMPLE
 
+SMALL = Plan("random", 10, "default", "inductive", seeds=1)
+
 
 def test_a_simulation_crosses_its_settings_and_leaves_the_project_alone(demo):
     before, score = demo.status(), demo.evaluate().f1
@@ -36,14 +38,16 @@ def test_gains_and_savings_are_read_off_the_random_curve():
     assert at_200.saved_is_at_least
 
 
-def test_a_blind_trial_compares_equal_arms(demo, example_answers):
+def test_a_blind_trial_compares_equal_arms_and_never_takes_over_the_simulation(demo, example_answers):
     before = demo.evaluate().f1
     queries = demo.select(40, "blind")
-    with pytest.raises(UserError, match="each arm"):
-        demo.experiment()
+    waiting = demo.experiment(SMALL)
+    assert waiting.runs and waiting.trial is None and "each arm" in waiting.method
     for query in queries:
         demo.label(query, example_answers[query])
-    trial = demo.experiment().trial
+    both = demo.experiment(SMALL)
+    trial = both.trial
+    assert both.runs and len(pd.read_csv(both.files[1])) == len(both.runs) + 3
     assert (trial.labels, trial.before) == (20, before)
     assert trial.difference_interval[0] < trial.picked - trial.random < trial.difference_interval[1]
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pipeline.numerics.neighbours import nearest, neighbour_weights
+from pipeline.numerics.neighbours import nearest, step_weights
 from pipeline.numerics.vectors import unit_rows
 
 
@@ -17,4 +17,4 @@ def test_nearest_equals_sorting_everything(size):
 
 def test_weights_add_up_to_one_even_among_duplicates():
     rows = unit_rows(np.ones((50, 4)))
-    assert neighbour_weights(rows, rows, 5)[0].sum(axis=1) == pytest.approx(1)
+    assert step_weights(*nearest(rows, rows, 6)).sum(axis=1) == pytest.approx(1)

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline.numerics.terms import count_characters, count_words, stack
+from pipeline.numerics.terms import count_words, stack
 
 TEXTS = st.lists(st.text("ab1 -_'é́हि東😀", max_size=14), max_size=8)
 seeded = settings(derandomize=True, deadline=None)
@@ -33,16 +33,6 @@ def test_words_and_pairs_match_brute_force(texts):
     split = [words_of(text) for text in texts]
     expected = [Counter(words + [f"{a} {b}" for a, b in zip(words, words[1:], strict=False)]) for words in split]
     assert as_counters(count_words(texts)) == expected
-
-
-@seeded
-@given(TEXTS)
-def test_character_grams_match_brute_force(texts):
-    expected = [
-        Counter(f" {word} "[i : i + n] for word in words_of(text) for n in (2, 3, 4) for i in range(len(word) + 3 - n))
-        for text in texts
-    ]
-    assert as_counters(count_characters(count_words(texts))) == expected
 
 
 @seeded
@@ -82,7 +72,7 @@ import sys
 from pipeline.numerics import bisecting, terms, tfidf
 from pipeline.clusters import quality as cluster_quality, terms as cluster_terms
 words = terms.stack([terms.count_words(["a-b c", "cars"], stop_words=True, stem=True)]).take([0, 1])
-rows = tfidf.Tfidf.fit(words).transform(terms.count_characters(words))
+rows = tfidf.Tfidf.fit(words).transform(words)
 tree = bisecting.bisecting_kmeans(tfidf.tfidf(words), 2)
 cluster_terms.tree_terms(words, tree.assignment, tree.merges)
 print(sorted({"pandas", "sklearn"} & set(sys.modules)))

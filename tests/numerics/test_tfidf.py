@@ -3,7 +3,7 @@ import pytest
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from pipeline.numerics.terms import count_characters, count_words
+from pipeline.numerics.terms import count_words
 from pipeline.numerics.tfidf import Tfidf, tfidf
 from pipeline.numerics.vectors import unit_rows
 
@@ -23,7 +23,7 @@ def test_equals_scikit_learn(min_queries):
 
 
 def test_one_step_equals_fit_then_transform_and_leaves_the_counts_alone():
-    counts = count_characters(count_words(POOL))
+    counts = count_words(POOL)
     before = counts.matrix.toarray()
     rows = tfidf(counts)
     rows.sort_indices()

@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks.kdd import judge_files, kdd_project
 
-FLOOR = 0.39
+FLOOR = 0.43  # seeds and processors move the published 0.44 by less than this
 
 
 def test_f1_reaches_the_floor_and_an_independent_scorer_agrees(shared_data, tmp_path, cli):

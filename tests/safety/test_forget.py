@@ -72,7 +72,7 @@ def test_the_same_file_does_not_bring_it_back_and_a_new_one_brings_no_labels(pro
 
 
 def test_only_the_forgotten_querys_vector_goes(demo):
-    keys, (encoder,) = demo.workspace.queries().keys(range(3)), demo.workspace.snapshot().encoders
+    keys, encoder = demo.workspace.queries().keys(range(3)), demo.model().encoders[0].identity
     vector = demo.workspace.stages.store.vectors(encoder, keys[:1])[1].tobytes()
     demo.forget(keys[:1])
     assert demo.workspace.stages.store.vectors(encoder, keys)[0].tolist() == [False, True, True]
@@ -82,7 +82,7 @@ def test_only_the_forgotten_querys_vector_goes(demo):
 def test_texts_that_were_only_categorized_leave_no_trace(demo):
     demo.predict([SECRET])
     assert traces(demo) == set()
-    assert not demo.workspace.stages.store.vectors(demo.workspace.snapshot().encoders[0], [SECRET.lower()])[0].any()
+    assert not demo.workspace.stages.store.vectors(encoder, [SECRET.lower()])[0].any()
 
 
 def test_the_command_takes_a_file(tmp_path, cli):

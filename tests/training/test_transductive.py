@@ -2,22 +2,24 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from pipeline.features.space import Views
+from pipeline.features.views import Views, stack_views
 from pipeline.numerics.svm import solve
 from pipeline.numerics.vectors import unit_rows
 from pipeline.training.learners import unlabelled_rows
 from pipeline.training.learners.transductive import fit_transductive, joint_kernel, switch_labels
 from pipeline.training.learners.unlabelled_rows import Unlabelled, candidates_of, first_rows, row_counts
 from pipeline.training.one_vs_rest import fit_svm
-from pipeline.training.problem import Hyperparameters, Problem, make_name_examples
+from pipeline.training.problem import Hyperparameters, Problem
 from pipeline.training.stage import training_problem
+from pipeline.training.training_set import Example, TrainingSet
+from stores.records import Category
 
 CHOICES = ["top-clusters", "likely-positives", "random"]
 
 
 def views_of(points):
-    own = unit_rows(np.column_stack([points, np.full(len(points), 2)]))
-    return Views(own, own, sparse.csr_array((len(own), 1), dtype=np.float32))
+    rows = unit_rows(np.column_stack([points, np.full(len(points), 2)]))
+    return Views(rows, rows, sparse.csr_array((len(rows), 1), dtype=np.float32))
 
 
 def two_bands(size, seed):
@@ -31,16 +33,17 @@ def two_bands(size, seed):
 def bands():
     """Each band is labelled once, towards opposite ends, so the plain boundary cuts across both."""
     labelled = views_of(np.array([[-0.4, 0.5], [0.4, -0.5]]))
-    return Problem(labelled, np.eye(2, dtype=bool), make_name_examples("ab", [[], []]), labelled, two_bands(300, 0)[0])
+    examples = TrainingSet.of([Category("a"), Category("b")], [Example("upper", (0,)), Example("lower", (1,))])
+    return Problem(examples, stack_views([labelled, labelled]), two_bands(300, 0)[0])
 
 
 @pytest.fixture
 def problem(demo):
-    return training_problem(demo.workspace, demo.workspace.snapshot())[0]
+    return training_problem(demo.workspace, demo.workspace.snapshot())
 
 
 def test_with_no_unlabelled_rows_it_is_the_plain_svm(problem):
-    hyperparameters = Hyperparameters(parents=0.1, cooccurrence=0.3)
+    hyperparameters = Hyperparameters()
     pool = problem.pool.blend()
     plain = fit_svm(problem, hyperparameters).margins(pool)
     without, with_rows = (
@@ -86,7 +89,7 @@ def test_the_joint_kernel_gives_each_category_its_own_rows(problem):
     labelled, pool = problem.features(Hyperparameters()), problem.pool.blend()
     rows = rng.integers(len(pool), size=(7, 3))
     columns = rng.normal(size=(len(labelled) + 7, 3)).astype(np.float32)
-    expected = [labelled.then(pool.take(own)).kernel()(column) for own, column in zip(rows.T, columns.T, strict=True)]
+    expected = [labelled.then(pool.take(rows)).kernel()(column) for rows, column in zip(rows.T, columns.T, strict=True)]
     np.testing.assert_allclose(joint_kernel(labelled.kernel(), labelled, pool, rows)(columns).T, expected, atol=1e-3)
 
 

@@ -12,6 +12,7 @@ from pipeline.data.state.labels import Categories, Labels
 from pipeline.data.state.pool import Pool
 from pipeline.data.state.random_sample import RandomSample
 from pipeline.data.state.taxonomy import Taxonomy
+from pipeline.model.encoders.files import encoder_identity
 from pipeline.model.encoders.names import model_names
 
 
@@ -61,7 +62,8 @@ class Snapshot:
         """For each stage, a digest of what it is built from. A stored result is stale when its stamp differs."""
         each = self.settings
         words = each.stop_words, each.stemming
-        features = _digest(self.pool.membership, self.corrections, self.encoders, each.sample_size, each.seed, words)
+        encoders = tuple(map(encoder_identity, self.encoders))
+        features = _digest(self.pool.membership, self.corrections, encoders, each.sample_size, each.seed, words)
         learner = each.model, each.unlabelled_choice, each.unlabelled_amount, each.unlabelled_factor
         train = _digest(features, self.taxonomy.version, self.training, each.max_labels, learner)
         cluster = _digest(features, each.clusters, self.solution)

@@ -5,17 +5,20 @@ from dataclasses import replace
 import numpy as np
 
 from pipeline.evaluation.classic.interface import Predictor, Queries, Training
+from pipeline.normalise import category_levels, query_key
 from pipeline.numerics.svm import solve
 from pipeline.training.one_vs_rest import fit_svm
 from pipeline.training.problem import Problem
+from pipeline.training.training_set import TrainingSet
 
 
 def coarse_to_fine(training: Training) -> Predictor:
     """A category scores its parent's margin, less its distance behind the best sibling."""
-    problem, hyperparameters, parents = training.problem, training.hyperparameters, training.problem.names.parents
+    problem, hyperparameters, parents = training.problem, training.hyperparameters, _top_levels(training.problem)
     families = parents[:, None] == np.arange(parents.max() + 1)  # (categories, parents)
-    hints = replace(problem.names, categories=parents[problem.names.categories], parents=np.arange(families.shape[1]))
-    coarse = fit_svm(replace(problem, indicators=problem.indicators @ families, names=hints), hyperparameters)
+    lifted = [each._replace(categories=tuple(parents[list(each.categories)])) for each in problem.examples.examples]
+    names = tuple(map(str, range(families.shape[1])))
+    coarse = fit_svm(replace(problem, examples=TrainingSet(names, lifted)), hyperparameters)
 
     features, (prior, bias) = problem.features(hyperparameters), problem.prior(hyperparameters)
     kernel, in_family = features.kernel(), (training.indicators @ families)[:, parents]
@@ -33,5 +36,11 @@ def coarse_to_fine(training: Training) -> Predictor:
 
 
 def has_no_levels(problem: Problem) -> str | None:
-    is_flat = len(set(problem.names.parents)) == problem.indicators.shape[1]
+    is_flat = len(set(_top_levels(problem))) == problem.indicators.shape[1]
     return "Does not apply: no two categories share a top level." if is_flat else None
+
+
+def _top_levels(problem: Problem) -> np.ndarray:
+    """By category: a number that is equal for those under one top level."""
+    tops = [query_key(category_levels(name)[0]) for name in problem.examples.categories]
+    return np.unique(tops, return_inverse=True)[1]

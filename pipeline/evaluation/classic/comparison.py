@@ -2,27 +2,26 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from pipeline.arguments import listed
 from pipeline.data.outputs import REPORTS_FOLDER
-from pipeline.data.state.indicators import indicators_of
 from pipeline.data.state.snapshot import Snapshot
 from pipeline.data.workspace import Workspace
 from pipeline.errors import UserError
 from pipeline.evaluation.classic.interface import ComparedModel, Queries, Training
 from pipeline.evaluation.classic.models import LINEAR_MODELS, MODELS, find_model
 from pipeline.evaluation.classic.results import Comparison, ModelRow
-from pipeline.evaluation.held_out import HeldOut, held_out
+from pipeline.evaluation.held_out import FEWEST_LABELS_TO_SPLIT, HeldOut, held_out, labels_kept_back
+from pipeline.features.embeddings import snapshot_for_encoding
 from pipeline.features.sample import load_sample, views_of_queries
-from pipeline.numerics import metrics
 from pipeline.training.problem import Hyperparameters
 from pipeline.training.stage import training_problem
 from pipeline.training.tuning import tune
 
-FEWEST_LABELS_TO_SPLIT = 20
-HELD_OUT_SHARE = 0.25
 CHUNK_ROWS = 4096
 TASK = "Comparing models"
 SPLIT_NOTE = (
@@ -39,8 +38,8 @@ class _Test:
 
 def compare_models(workspace: Workspace, models: Sequence[str] = ()) -> Comparison:
     """Scores the named models, by default all."""
-    chosen = {name: find_model(name) for name in models or MODELS}
-    snapshot = workspace.snapshot()
+    chosen = {name: find_model(name) for name in listed(models) or MODELS}
+    snapshot = snapshot_for_encoding(workspace)
     answers, source = _held_out(snapshot)
     training, queries = _inputs(workspace, snapshot, answers.queries)
     rows = [_unscored(name, model, training) for name, model in chosen.items()]
@@ -65,32 +64,23 @@ def compare_models(workspace: Workspace, models: Sequence[str] = ()) -> Comparis
 
 
 def _held_out(snapshot: Snapshot) -> tuple[HeldOut, str]:
-    try:
+    with suppress(UserError):
         answers = held_out(snapshot)
-    except UserError:
-        return _part_of_the_labels(snapshot), "part of the labels"
-    return answers, "gold" if answers.weights is None else "random sample"
-
-
-def _part_of_the_labels(snapshot: Snapshot) -> HeldOut:
-    labelled = list(snapshot.training)
-    if len(labelled) < FEWEST_LABELS_TO_SPLIT:
+        return answers, answers.source
+    if (labels := len(snapshot.training)) < FEWEST_LABELS_TO_SPLIT:
         raise UserError(
-            f"Comparing models needs a gold file or {FEWEST_LABELS_TO_SPLIT} labels, and there are {len(labelled)}. "
+            f"Comparing models needs a gold file or {FEWEST_LABELS_TO_SPLIT} labels, and there are {labels}. "
             "Go on with `protolabel label`, or add a gold file with `protolabel import --gold`."
         )
-    queries = np.random.default_rng(snapshot.settings.seed).permutation(labelled)[: int(HELD_OUT_SHARE * len(labelled))]
-    truth = indicators_of(snapshot, (snapshot.training[query] for query in queries.tolist()))
-    # Equal weights bring the interval that suits small samples.
-    return HeldOut(queries, {"labels": metrics.Judged(np.arange(len(queries)), truth)}, np.ones(len(queries)))
+    return labels_kept_back(snapshot, snapshot.training), "part of the labels"
 
 
 def _inputs(workspace: Workspace, snapshot: Snapshot, tested: np.ndarray) -> tuple[Training, Queries]:
     """The labels, less any on the tested queries; and those queries."""
-    problem, space = training_problem(workspace, snapshot)
+    problem = training_problem(workspace, snapshot)
     labelled, keys = np.fromiter(snapshot.training, np.int64), workspace.queries().keys
-    training = Training(problem, keys(labelled), Hyperparameters(), snapshot.settings)
-    views = views_of_queries(workspace, snapshot, load_sample(workspace, snapshot), space, tested)
+    training = Training(problem, Hyperparameters(), snapshot.settings)
+    views = views_of_queries(workspace, snapshot, load_sample(workspace, snapshot), tested)
     return training.without(np.flatnonzero(np.isin(labelled, tested))), Queries(keys(tested), views)
 
 

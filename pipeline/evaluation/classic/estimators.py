@@ -62,7 +62,7 @@ def _by_class(estimator: Any, training: Training) -> Predictor:
     examples = dense(training.examples)[rows]
     if not classes.any() or not examples.var(axis=0).any():  # nothing to tell apart
         return lambda queries: np.zeros((len(queries), categories))
-    estimator.fit(examples, classes, sample_weight=training.problem.row_weights[rows])
+    estimator.fit(examples, classes, sample_weight=training.problem.examples.weights[rows])
 
     def scores(queries: Queries) -> np.ndarray:
         with np.errstate(divide="ignore"):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pipeline.data.settings import Settings
-from pipeline.features.space import Views
+from pipeline.features.views import Views
 from pipeline.training.calibration import fit_curve, fit_decision
 from pipeline.training.learners.linear import svm_scale
 from pipeline.training.one_vs_rest import folds_of
@@ -28,9 +28,13 @@ class Queries:
 @dataclass(frozen=True)
 class Training:
     problem: Problem
-    texts: list[str]  # of the labelled queries
     hyperparameters: Hyperparameters  # as tuned for the SVM
     settings: Settings
+
+    @property
+    def texts(self) -> list[str]:
+        """Of the labelled queries."""
+        return self.problem.examples.texts[: self.problem.examples.labels]
 
     @property
     def labelled(self) -> Queries:
@@ -39,16 +43,16 @@ class Training:
     @property
     def examples(self) -> Queries:
         """The labelled queries, then the categories' names and keywords. So every category has a positive."""
-        return Queries(self.texts + self.problem.names.texts, self.problem.rows)
+        return Queries(self.problem.examples.texts, self.problem.rows)
 
     @property
     def indicators(self) -> np.ndarray:
         """(examples, categories)"""
-        return self.problem.signs > 0
+        return self.problem.examples.indicators
 
     def without(self, rows: np.ndarray) -> "Training":
         kept = np.delete(np.arange(len(self.texts)), rows)
-        return replace(self, problem=self.problem.take(kept), texts=[self.texts[row] for row in kept])
+        return replace(self, problem=self.problem.take(kept))
 
 
 Predictor = Callable[[Queries], np.ndarray]  # gives (queries, categories)

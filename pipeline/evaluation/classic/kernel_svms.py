@@ -29,7 +29,9 @@ def kernel_svm(similarity: Similarity, training: Training) -> Predictor:
     coefficients, bias = np.zeros(indicators.shape, np.float32), np.ones(indicators.shape[1], np.float32)
     with config_context(assume_finite=True):  # or it scans the same matrix again for every category
         for category in np.flatnonzero(~indicators.all(axis=0)):  # with no negatives, the answer is always yes
-            svm = SVC(C=COST, kernel="precomputed").fit(gram, indicators[:, category], training.problem.row_weights)
+            svm = SVC(C=COST, kernel="precomputed").fit(
+                gram, indicators[:, category], training.problem.examples.weights
+            )
             coefficients[svm.support_, category], bias[category] = svm.dual_coef_[0], svm.intercept_[0]
     return lambda queries: similarity(queries, examples, training.hyperparameters) @ coefficients + bias
 
@@ -67,7 +69,7 @@ def substring_cosines(left: list[str], right: list[str], shortest: int, longest:
 
 def _cosines(left: Queries, right: Queries, hyperparameters: Hyperparameters) -> np.ndarray:
     one, other = (each.views.blend(hyperparameters.context, hyperparameters.lexical) for each in (left, right))
-    return (one.products(other) - 1) / np.outer(_lengths(one), _lengths(other))  # less the constant feature
+    return one.products(other) / np.outer(_lengths(one), _lengths(other))
 
 
 def _lengths(rows: Features) -> np.ndarray:

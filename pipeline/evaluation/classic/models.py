@@ -11,7 +11,7 @@ from pipeline.evaluation.classic.coarse_to_fine import coarse_to_fine, has_no_le
 from pipeline.evaluation.classic.interface import ComparedModel, Fit, Predictor, Training, with_decision
 from pipeline.evaluation.classic.waiting_time import waiting_time
 from pipeline.training.classifier import train_classifier
-from pipeline.training.learners.linear import linear_learner
+from pipeline.training.learners.choosing import learner_for
 
 LINEAR_MODELS: tuple[str, ...] = get_args(ModelName)
 
@@ -26,8 +26,8 @@ def _linear(name: str, training: Training) -> Predictor:
     """Exactly the classifier that the project has with this `model` setting."""
     settings, problem = training.settings.changed(model=name), training.problem
     tuned = asdict(training.hyperparameters)
-    classifier = train_classifier(problem, settings.max_labels, settings.seed, linear_learner(settings), tuned)
-    return lambda queries: classifier.answers(queries.views).indicators(problem.indicators.shape[1])
+    classifier = train_classifier(problem, settings.max_labels, settings.seed, learner_for(settings), tuned)
+    return lambda queries: classifier.indicators(queries.views)
 
 
 def _vector_space_and_bayes(training: Training) -> Predictor:

@@ -46,7 +46,7 @@ def waiting_time(training: Training) -> Predictor:
     """Each category against the rest, on its own most telling words. A score is the log ratio of their polynomials."""
     counter = CountVectorizer(analyzer=_words)
     counts = sparse.csr_array(counter.fit_transform(training.examples.texts))
-    sides = np.stack([training.indicators, ~training.indicators]) * training.problem.row_weights[:, None]
+    sides = np.stack([training.indicators, ~training.indicators]) * training.problem.examples.weights[:, None]
     totals = np.stack([counts.T @ side for side in sides])  # (2, words, categories)
     usual = (counts.sum(axis=0) + 1)[:, None] / (counts.sum() + counts.shape[1] + 1)
     added = SMOOTHING * counts.sum() / counts.shape[0]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from pipeline.data.state.snapshot import Snapshot
 from pipeline.data.workspace import Workspace
 from pipeline.errors import UserError
 from pipeline.evaluation.experiment.simulation import answers_on
@@ -13,7 +14,7 @@ FEWEST_PER_ARM = 5
 
 
 @dataclass(frozen=True)
-class Trial:
+class BlindTrial:
     labels: int  # in each arm
     before: float  # F1 with neither arm
     picked: float
@@ -21,9 +22,9 @@ class Trial:
     difference_interval: metrics.Interval  # 95%, of picked less random
 
 
-def score_trial(workspace: Workspace) -> Trial | None:
+def score_trial(workspace: Workspace, snapshot: Snapshot) -> BlindTrial | None:
     """None if no trial was ever queued."""
-    snapshot, scratch = workspace.snapshot(), workspace.scratch()
+    scratch = workspace.scratch()
     with workspace.work.read() as work:
         arms = work.queue().arms
     if not arms:
@@ -33,14 +34,18 @@ def score_trial(workspace: Workspace) -> Trial | None:
     ]
     labels = min(map(len, answered))
     if labels < FEWEST_PER_ARM:
-        raise UserError(
-            f"The blind trial needs at least {FEWEST_PER_ARM} labels in each arm. Go on with `protolabel label`."
-        )
+        raise UserError(f"It needs at least {FEWEST_PER_ARM} labels in each arm. Go on with `protolabel label`.")
     test = held_out(snapshot)
     judges = list(test.judges.values())
     before, picked, random = (
         answers_on(scratch, without_labels(snapshot, arms.keys() - set(kept[:labels])), test)
         for kept in ([], *answered)
     )
-    f1 = [metrics.mean_score(metrics.judge_scores(given, judges)).f1 for given in (before, picked, random)]
-    return Trial(labels, f1[0], f1[1], f1[2], metrics.f1_interval(picked, judges, snapshot.settings.seed, less=random))
+    f1 = [metrics.weighted_f1(given, judges, test.weights) for given in (before, picked, random)]
+    return BlindTrial(
+        labels,
+        f1[0],
+        f1[1],
+        f1[2],
+        metrics.difference_interval(picked, random, judges, snapshot.settings.seed, test.weights),
+    )

@@ -6,18 +6,17 @@ from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 
-import numpy as np
-
 from pipeline.data.edits.incoming import incoming_answers
 from pipeline.data.state.labels import Categories
 from pipeline.data.state.pool import Judge
 from pipeline.data.state.snapshot import Snapshot
 from pipeline.data.workspace import Workspace
 from pipeline.errors import UserError
-from pipeline.evaluation.experiment.blind_trial import Trial, score_trial
+from pipeline.evaluation.experiment.blind_trial import BlindTrial, score_trial
 from pipeline.evaluation.experiment.curves import labels_to_reach, mean_and_reach
 from pipeline.evaluation.experiment.simulation import score_on, simulate, with_settings
-from pipeline.evaluation.held_out import HeldOut, held_out
+from pipeline.evaluation.held_out import FEWEST_LABELS_TO_SPLIT, HeldOut, held_out, labels_kept_back
+from pipeline.features.embeddings import snapshot_for_encoding
 from pipeline.files.records import ReadOptions
 from pipeline.files.sources import Source
 from pipeline.labelling.picking import without_labels
@@ -25,9 +24,7 @@ from pipeline.labelling.strategies import STRATEGIES
 from pipeline.model.encoders.names import NO_ENCODER
 
 FEATURES = ("default", "tfidf")
-MODELS = {"inductive": "svm", "transductive": "transductive-svm"}
-FEWEST_KNOWN = 20
-TEST_SHARE = 0.25
+TRAINING = {"inductive": "svm", "transductive": "transductive-svm"}
 
 
 @dataclass(frozen=True)
@@ -35,10 +32,15 @@ class Plan:
     strategies: tuple[str, ...] = tuple(STRATEGIES)
     budgets: tuple[int | str, ...] = (50, 100, 200, 400)  # counts, or percentages of the pool such as "2%"
     features: tuple[str, ...] = FEATURES
-    training: tuple[str, ...] = tuple(MODELS)
+    training: tuple[str, ...] = tuple(TRAINING)
     seeds: int = 3
     answers: "Source | None" = None  # known labels to add to the project's own; by default its own are replayed
     options: ReadOptions = ReadOptions()
+
+    def __post_init__(self) -> None:
+        for name in ("strategies", "budgets", "features", "training"):
+            chosen = getattr(self, name)
+            object.__setattr__(self, name, (chosen,) if isinstance(chosen, str | int) else tuple(chosen))
 
 
 @dataclass(frozen=True)
@@ -73,25 +75,34 @@ class Point:
 class Experiment:
     runs: list[Run]
     points: list[Point]
-    trial: Trial | None
+    trial: BlindTrial | None
     method: str
     files: tuple[Path, ...] = ()
 
 
 def run_experiment(workspace: Workspace, plan: Plan) -> Experiment:
-    trial = None if plan.answers is not None else score_trial(workspace)
-    if trial:
-        return Experiment([], [], trial, "People labelled picked and random queries without knowing which.")
-    start, known, test, method = _set_up(workspace, plan)
+    """The simulation and any blind trial. One that cannot be had yet is left out with its reason, unless both are."""
+    _check(plan)
+    snapshot, trial, remarks = snapshot_for_encoding(workspace), None, []
+    try:
+        trial = score_trial(workspace, snapshot)
+    except UserError as missing:
+        remarks.append(f"The blind trial has no result yet. {missing}")
+    try:
+        start, known, test, method = _set_up(workspace, snapshot, plan)
+    except UserError as missing:
+        if trial is None or plan.answers is not None:
+            raise UserError(" ".join([str(missing), *remarks])) from missing
+        return Experiment([], [], trial, f"Nothing was simulated. {missing}")
     runs = list(_runs(workspace, plan, start, known, test))
-    return Experiment(runs, summarise(runs), None, method)
+    return Experiment(runs, summarise(runs), trial, " ".join([method, *remarks]))
 
 
 def summarise(runs: list[Run]) -> list[Point]:
     scores: dict[tuple[str, str, str], dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
     for run in runs:
         scores[run.features, run.training, run.strategy][run.labels].append(run.f1)
-    curves = {key: {labels: mean_and_reach(own) for labels, own in curve.items()} for key, curve in scores.items()}
+    curves = {key: {labels: mean_and_reach(f1s) for labels, f1s in curve.items()} for key, curve in scores.items()}
     points = []
     for (features, training, strategy), curve in curves.items():
         random = {} if strategy == "random" else curves.get((features, training, "random"), {})
@@ -107,26 +118,28 @@ def summarise(runs: list[Run]) -> list[Point]:
     return points
 
 
-def _set_up(workspace: Workspace, plan: Plan) -> tuple[Snapshot, dict[int, Categories], HeldOut, str]:
-    """The starting point, the labels that the simulated person knows, what is scored, and that in words."""
-    for chosen, offered in ((plan.strategies, STRATEGIES), (plan.features, FEATURES), (plan.training, MODELS)):
+def _check(plan: Plan) -> None:
+    for chosen, offered in ((plan.strategies, STRATEGIES), (plan.features, FEATURES), (plan.training, TRAINING)):
         if not chosen or set(chosen) - set(offered):
             raise UserError(f"Choose from {', '.join(offered)}, not {', '.join(chosen) or 'nothing'}.")
-    start = workspace.snapshot()
+
+
+def _set_up(workspace: Workspace, start: Snapshot, plan: Plan) -> tuple[Snapshot, dict[int, Categories], HeldOut, str]:
+    """The starting point, the labels that the simulated person knows, what is scored, and that in words."""
     known = start.training if plan.answers is None else _answers_in_file(workspace, start, plan)
-    if len(known) < FEWEST_KNOWN:
+    if len(known) < FEWEST_LABELS_TO_SPLIT:
         raise UserError(
-            f"An experiment needs at least {FEWEST_KNOWN} pool queries with known labels. Import some or give "
-            "--answers FILE, or have people label a trial: protolabel select PROJECT --count 200 --strategy blind"
+            f"An experiment needs at least {FEWEST_LABELS_TO_SPLIT} pool queries with known labels. Import some or "
+            "give --answers FILE, or have people label a trial: protolabel select PROJECT --count 200 --strategy blind"
         )
     try:
         test = held_out(start)
         scored = f"{len(test.queries):,} held-out queries"
     except UserError:
-        kept_back = np.random.default_rng(start.settings.seed).permutation(list(known))[: int(TEST_SHARE * len(known))]
-        judge = Judge("known labels", {query: known[query] for query in kept_back.tolist()})
-        start = replace(start, pool=replace(start.pool, judges=[judge]))
-        test, scored = held_out(start), f"{len(kept_back):,} of the known labels, kept back"
+        test = labels_kept_back(start, known)
+        judge = Judge("known labels", {query: known[query] for query in test.queries.tolist()})
+        start = replace(start, pool=replace(start.pool, judges=[judge]))  # gold is never picked or trained on
+        scored = f"{len(test.queries):,} of the known labels, kept back"
     known = {query: answer for query, answer in known.items() if query not in start.pool.gold}
     start = without_labels(start, set(known))
     method = f"A simulated labeller knew {len(known):,} queries, and started from {len(start.training):,} labels."
@@ -155,10 +168,10 @@ def _runs(
     for done, (kind, seed, strategy) in enumerate(settings):
         workspace.progress("Simulating", done, len(settings))
         encoder = NO_ENCODER if kind == "tfidf" else start.settings.encoder
-        own = with_settings(start, seed=seed, encoder=encoder, model="svm")
-        for labels, later in zip(budgets, simulate(scratch, own, known, strategy, budgets), strict=True):
+        setting = with_settings(start, seed=seed, encoder=encoder, model="svm")
+        for labels, later in zip(budgets, simulate(scratch, setting, known, strategy, budgets), strict=True):
             for training in plan.training:
-                score = score_on(scratch, with_settings(later, model=MODELS[training]), test)
+                score = score_on(scratch, with_settings(later, model=TRAINING[training]), test)
                 yield Run(kind, training, strategy, labels, seed, **vars(score))
     workspace.progress("Simulating", len(settings), len(settings))
 

@@ -43,8 +43,7 @@ def with_settings(snapshot: Snapshot, **changes: object) -> Snapshot:
 
 
 def answers_on(workspace: Workspace, snapshot: Snapshot, test: HeldOut) -> np.ndarray:
-    model = load_model(workspace, snapshot)
-    return model.indicators(model.views(test.queries))
+    return load_model(workspace, snapshot).indicators(test.queries)
 
 
 def score_on(workspace: Workspace, snapshot: Snapshot, test: HeldOut) -> metrics.Score:

@@ -12,6 +12,7 @@ from pipeline.clusters.tree import ClusterTree
 from pipeline.data.settings import DEFAULT_STRATEGY
 from pipeline.data.state.snapshot import Snapshot
 from pipeline.data.workspace import Workspace
+from pipeline.features.embeddings import snapshot_for_encoding
 from pipeline.labelling.desk.failures import describe
 from pipeline.labelling.picking import queue_next
 from pipeline.labelling.queue import waiting_queries
@@ -73,7 +74,7 @@ class BackgroundTrainer:
 
     def _attempt(self, name: str, task: Callable[[Snapshot], None]) -> None:
         try:
-            snapshot = self.workspace.snapshot()
+            snapshot = snapshot_for_encoding(self.workspace)
             if len(snapshot.pool.queries):
                 self.workspace.stages.repairing(lambda: task(snapshot))
         except Exception as error:  # the thread must live on, and people must hear of it
@@ -104,6 +105,7 @@ class BackgroundTrainer:
         started, is_first = time.monotonic(), self.knowledge is None
         model = load_model(self.workspace, snapshot)
         labelled = np.fromiter(snapshot.training, np.int64)
+        model.scores(labelled[:0])  # opens the model here, so that no card waits for that
         self.knowledge = Knowledge(model, labelled, model.views(labelled).geometry)
         if not is_first:  # which includes loading the features
             self._not_before["Training"] = time.monotonic() + REST_PER_WORK * (time.monotonic() - started)

@@ -7,7 +7,7 @@ import numpy as np
 
 from pipeline.clusters.tree import ClusterTree
 from pipeline.data.state.snapshot import Snapshot
-from pipeline.features.space import Views
+from pipeline.features.views import Views
 from pipeline.labelling.desk.background import Knowledge
 from pipeline.numerics.vectors import Rows
 from pipeline.training.stage import TrainedModel
@@ -65,7 +65,7 @@ def with_hints(
         card = replace(card, cluster=cluster, cluster_name=tree.name(cluster), cluster_size=len(members), members=texts)
     if knowledge and views:
         votes = Counter(category for query in members for category in snapshot.training.get(query, ()))
-        chances, likes = _chances(snapshot, knowledge.model, views), _likes(snapshot, table, knowledge, views)
+        chances, likes = _chances(snapshot, knowledge.model, card.query), _likes(snapshot, table, knowledge, views)
         ranking = snapshot.taxonomy.names(chances)
         suggestions = tuple(
             Suggestion(name, chances[category], votes[category], likes.get(category))
@@ -82,12 +82,11 @@ def _proposal(suggestions: tuple[Suggestion, ...]) -> tuple[str, ...]:
     return tuple(each.category for each, bar in zip(suggestions, bars, strict=False) if each.probability >= bar)
 
 
-def _chances(snapshot: Snapshot, model: TrainedModel, views: Views) -> dict[int, float]:
+def _chances(snapshot: Snapshot, model: TrainedModel, query: int) -> dict[int, float]:
     """By category id, likeliest first. The model may be older than a merge or a retirement."""
-    margins = model.classifier.margins(views)
-    probabilities = model.classifier.decision.probabilities(margins)[0]
+    (margins,), (probabilities,) = model.scores([query])
     chances: dict[int, float] = {}
-    for column in np.argsort(-margins[0], kind="stable").tolist():
+    for column in np.argsort(-margins, kind="stable").tolist():
         for category in snapshot.taxonomy.current((model.snapshot.taxonomy.active[column],)) or ():
             chances.setdefault(category, float(probabilities[column]))
     return chances

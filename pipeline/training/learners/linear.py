@@ -1,31 +1,13 @@
 """The linear models that can stand in for the SVM as a project's model."""
 
-from functools import partial
-
 import numpy as np
 
-from pipeline.data.settings import Settings
 from pipeline.numerics.linear import Features, LinearModel
 from pipeline.numerics.vectors import drop_unused_columns
-from pipeline.training.classifier import Learner
-from pipeline.training.learners.transductive import fit_transductive
-from pipeline.training.learners.unlabelled_rows import Unlabelled
-from pipeline.training.one_vs_rest import fit_svm
-from pipeline.training.problem import BACKGROUND_ROWS, NO_EVIDENCE, Hyperparameters, Problem
+from pipeline.training.problem import NO_EVIDENCE, Hyperparameters, Problem
 
 SMOOTHING = 0.02  # added to every term's weight in every category; a term of a short text weighs about 0.15
 SVM_SPREAD = 0.25  # the usual standard deviation of an SVM's margins over the pool
-
-
-def linear_learner(settings: Settings) -> Learner:
-    plan = Unlabelled(settings.unlabelled_choice, settings.unlabelled_amount, settings.unlabelled_factor)
-    learners: dict[str, Learner] = {
-        "svm": fit_svm,
-        "transductive-svm": partial(fit_transductive, plan=plan),
-        "naive-bayes": fit_naive_bayes,
-        "vector-space": fit_vector_space,
-    }
-    return learners[settings.model]
 
 
 def fit_naive_bayes(problem: Problem, hyperparameters: Hyperparameters) -> LinearModel:
@@ -38,32 +20,32 @@ def fit_naive_bayes(problem: Problem, hyperparameters: Hyperparameters) -> Linea
     if not len(terms):
         return features.combination(np.zeros_like(problem.signs)).shifted(NO_EVIDENCE)
     rows, classes = one_class_a_row(problem.signs > 0)
-    bayes = MultinomialNB(alpha=SMOOTHING).fit(lexical[rows], classes, problem.row_weights[rows])
+    bayes = MultinomialNB(alpha=SMOOTHING).fit(lexical[rows], classes, problem.examples.weights[rows])
     weights, bias = (
         (each - each.mean(axis=0))[:categories].astype(np.float32)
         for each in (bayes.feature_log_prob_, bayes.class_log_prior_)
     )
     unblended = weights.T / np.float32(hyperparameters.lexical if features.dense.shape[1] else 1)
     model = LinearModel(np.zeros((features.dense.shape[1], categories), np.float32), terms, unblended, bias)
-    return _on_svm_scale(model, _background(problem, hyperparameters))
+    return _on_svm_scale(model, problem.background(hyperparameters))
 
 
 def fit_vector_space(problem: Problem, hyperparameters: Hyperparameters) -> LinearModel:
     """The cosine to each category's mean positive row less its mean negative row.
 
     With one category a query, the nearest wins. With several, each category has a threshold that lets through the
-    same share of the pool as it has of the labels.
+    same share of the pool as it has of the labels, but no text that is nearer to its negatives.
     """
-    positive, negative = (problem.row_weights[:, None] * (problem.signs == sign) for sign in (1, -1))
+    positive, negative = (problem.examples.weights[:, None] * (problem.signs == sign) for sign in (1, -1))
     means = positive / positive.sum(axis=0) - negative / np.maximum(negative.sum(axis=0), 1e-9)
     model = problem.features(hyperparameters).combination(means)
-    lengths = np.sqrt(np.square(model.dense).sum(axis=0) + np.square(model.lexical).sum(axis=0)) + 1e-9
+    lengths = model.lengths + 1e-9
     cosines = LinearModel(model.dense / lengths, model.terms, model.lexical / lengths, np.zeros_like(model.bias))
-    background, shares = _background(problem, hyperparameters), positive.sum(axis=0) / problem.row_weights.sum()
+    background, shares = problem.background(hyperparameters), positive.sum(axis=0) / problem.examples.weights.sum()
     if problem.indicators.sum(axis=1).max(initial=0) <= 1:
         return _on_svm_scale(cosines, background)
     thresholds = np.array([np.quantile(*each) for each in zip(cosines.margins(background).T, 1 - shares, strict=True)])
-    return _on_svm_scale(cosines.shifted(-thresholds), background)
+    return _on_svm_scale(cosines.shifted(-thresholds.clip(min=0)), background)
 
 
 def one_class_a_row(indicators: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -76,10 +58,6 @@ def svm_scale(background: np.ndarray) -> tuple[float, float]:
     """The factor and the shift that give scores like these the scale that calibration starts from."""
     factor = SVM_SPREAD / max(float(background.std()), 1e-6)
     return factor, NO_EVIDENCE - factor * float(background.mean())
-
-
-def _background(problem: Problem, hyperparameters: Hyperparameters) -> Features:
-    return problem.pool.take(slice(BACKGROUND_ROWS)).blend(hyperparameters.context, hyperparameters.lexical)
 
 
 def _on_svm_scale(model: LinearModel, background: Features) -> LinearModel:

@@ -6,14 +6,14 @@ wrong order swap labels, and it is fitted again, while the cost of the unlabelle
 
 import numpy as np
 
-from pipeline.numerics.linear import Features, LinearModel
+from pipeline.numerics.linear import CONSTANT_SQUARED, Features, LinearModel
 from pipeline.numerics.svm import Kernel, SvmFit, solve
 from pipeline.numerics.vectors import drop_unused_columns
 from pipeline.training.calibration import fit_decision
 from pipeline.training.classifier import held_out_margins
 from pipeline.training.learners.unlabelled_rows import Unlabelled, candidates_of, first_rows, row_counts
 from pipeline.training.one_vs_rest import FOLD_TOLERANCE, folds_of
-from pipeline.training.problem import Hyperparameters, Problem, related
+from pipeline.training.problem import Hyperparameters, Problem
 
 RISING_COSTS = (0.01, 0.03, 0.1)  # of an unlabelled row, where a labelled one costs one
 MOST_SWITCHES = 4  # rounds at each cost; every round swaps all the pairs that are out of order
@@ -21,13 +21,13 @@ MOST_SWITCHES = 4  # rounds at each cost; every round swaps all the pairs that a
 
 def fit_transductive(problem: Problem, hyperparameters: Hyperparameters, plan: Unlabelled) -> LinearModel:
     labelled, (prior, bias) = problem.features(hyperparameters), problem.prior(hyperparameters)
-    kernel, mixing = labelled.kernel(), problem.mixing(hyperparameters, problem.indicators)
+    kernel = labelled.kernel()
     costs = problem.costs(hyperparameters)
     plain = solve(kernel, problem.signs, costs, kernel(prior) + bias)
 
     candidates = candidates_of(problem)
     pool = candidates.blend(hyperparameters.context, hyperparameters.lexical)
-    margins = related(labelled.combination(prior + plain.coefficients).shifted(bias), mixing).margins(pool)
+    margins = labelled.combination(prior + plain.coefficients).shifted(bias).margins(pool)
     counts = row_counts(problem, len(candidates), plan)
     rows = first_rows(candidates, margins, plan.choice, counts.max())
     in_use = np.arange(len(rows))[:, None] < counts
@@ -44,10 +44,10 @@ def fit_transductive(problem: Problem, hyperparameters: Hyperparameters, plan: U
         np.vstack([plain.coefficients, padding]),
         positives,
     )
-    own, borrowed = np.vsplit(solution.coefficients, [len(labelled)])
-    used, coefficients = _by_pool_row(rows, borrowed)
-    model = labelled.then(pool.take(used)).combination(np.vstack([prior + own, coefficients]))
-    return related(model.shifted(bias), mixing)
+    of_labelled, of_unlabelled = np.vsplit(solution.coefficients, [len(labelled)])
+    used, coefficients = _by_pool_row(rows, of_unlabelled)
+    model = labelled.then(pool.take(used)).combination(np.vstack([prior + of_labelled, coefficients]))
+    return model.shifted(bias)
 
 
 def switch_labels(
@@ -79,9 +79,9 @@ def joint_kernel(kernel: Kernel, labelled: Features, pool: Features, rows: np.nd
     """
     used, places = np.unique(rows.T, return_inverse=True)
     chosen, places = pool.take(used), places.reshape(rows.T.shape)
-    across = chosen.products(labelled)[places]  # (categories, rows, labelled)
+    across = chosen.products(labelled)[places] + CONSTANT_SQUARED  # (categories, rows, labelled)
     narrow = Features(chosen.dense, drop_unused_columns(chosen.lexical)[0])  # each product scans every column
-    within = np.stack([part.products(part) for part in map(narrow.take, places)])
+    within = np.stack([part.products(part) for part in map(narrow.take, places)]) + CONSTANT_SQUARED
 
     def multiply(columns: np.ndarray) -> np.ndarray:
         known, guessed = np.vsplit(columns, [len(labelled)])

@@ -1,17 +1,14 @@
 """Which pool queries the transductive SVM of each category sees, and how many."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
-from pipeline.features.space import Views
+from pipeline.data.settings import UnlabelledAmount, UnlabelledChoice
+from pipeline.features.views import Views
 from pipeline.numerics.bisecting import bisecting_kmeans
 from pipeline.numerics.vectors import cluster_sums
 from pipeline.training.problem import Problem
-
-Choice = Literal["top-clusters", "likely-positives", "random"]
-Amount = Literal["pool-share", "positives"]
 
 MOST_CANDIDATES = 10_000
 MOST_ROWS = 300  # for one category
@@ -22,8 +19,8 @@ CLUSTER_SHARE = 0.5
 
 @dataclass(frozen=True)
 class Unlabelled:
-    choice: Choice
-    amount: Amount
+    choice: UnlabelledChoice
+    amount: UnlabelledAmount
     factor: float
 
 
@@ -41,7 +38,7 @@ def row_counts(problem: Problem, candidates: int, plan: Unlabelled) -> np.ndarra
     return np.minimum(np.round(plan.factor * wanted), most).astype(int)
 
 
-def first_rows(candidates: Views, margins: np.ndarray, choice: Choice, count: int) -> np.ndarray:
+def first_rows(candidates: Views, margins: np.ndarray, choice: UnlabelledChoice, count: int) -> np.ndarray:
     """(count, categories): each category's rows, most wanted first. `margins` are the plain SVM's on `candidates`."""
     if choice == "random" or not count:
         return np.tile(np.arange(count)[:, None], margins.shape[1])  # the candidates are in random order

@@ -4,12 +4,15 @@ from itertools import product
 
 import numpy as np
 import pytest
+from scipy import sparse
+from sklearn.metrics.pairwise import polynomial_kernel, rbf_kernel
+from sklearn.preprocessing import normalize
 
 from pipeline import Project
 from pipeline.evaluation.classic.interface import Queries, Training
-from pipeline.evaluation.classic.kernel_svms import substring_cosines
+from pipeline.evaluation.classic.kernel_svms import polynomial, rbf, substring_cosines
 from pipeline.evaluation.classic.models import MODELS
-from pipeline.features.sample import views_of_texts
+from pipeline.features.sample import load_sample, views_of_texts
 from pipeline.model.encoders.names import DEFAULT_ENCODER
 from pipeline.training.problem import Hyperparameters
 from pipeline.training.stage import training_problem
@@ -34,10 +37,9 @@ def case(tmp_path_factory):
         for text, given in labels.items():
             project.label(text, given)
         workspace, snapshot = project.workspace, project.workspace.snapshot()
-        problem, space = training_problem(workspace, snapshot)
-        texts = workspace.queries().keys(np.fromiter(snapshot.training, np.int64))
-        queries = Queries(TESTED + ODD, views_of_texts(workspace, snapshot, space, TESTED + ODD))
-        return Training(problem, texts, Hyperparameters(), snapshot.settings), queries
+        problem, sample = training_problem(workspace, snapshot), load_sample(workspace, snapshot)
+        queries = Queries(TESTED + ODD, views_of_texts(workspace, snapshot, sample, TESTED + ODD))
+        return Training(problem, Hyperparameters(), snapshot.settings), queries
 
     return make
 
@@ -109,3 +111,13 @@ def test_string_kernels_follow_their_definitions():
     # " ab " and " abb " share " a", "ab" and "b "; with single characters, also two spaces, "a" and "b".
     assert substring_cosines(["ab"], ["abb"], 2, 2)[0, 0] == pytest.approx(3 / np.sqrt(3 * 4))
     assert substring_cosines(["ab"], ["abb"], 1, 2)[0, 0] == pytest.approx((3 + 7) / np.sqrt((3 + 6) * (4 + 9)))
+
+
+def test_the_rbf_and_polynomial_kernels_follow_their_definitions(single_label):
+    training, queries = single_label
+    blend = queries.take(np.arange(len(TESTED))).views.blend()
+    rows = normalize(sparse.hstack([blend.dense, blend.lexical]).astype(float))
+    expected = {rbf: rbf_kernel(rows, gamma=0.5), polynomial: polynomial_kernel(rows, degree=2, gamma=0.5, coef0=0.5)}
+    for kernel, values in expected.items():
+        found = kernel(queries, queries, training.hyperparameters)
+        assert found[: len(TESTED), : len(TESTED)] == pytest.approx(values, abs=1e-4)

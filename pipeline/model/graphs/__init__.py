@@ -1,0 +1,1 @@
+"""Builds the ONNX graphs that follow the encoder. Training and prediction run the same ones."""

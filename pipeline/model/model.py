@@ -1,0 +1,83 @@
+"""The trained model, and the one route from a text to its answer."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+
+from pipeline.arguments import listed
+from pipeline.errors import UserError
+from pipeline.files.limits import MAX_TEXT_LENGTH
+from pipeline.files.records import Prediction
+from pipeline.model.decision import Answers
+from pipeline.model.encoders.protocol import Encoder
+from pipeline.model.head import Head, Vectors
+from pipeline.model.packing import Contents, read_pack, write_pack
+from pipeline.normalise import query_key
+
+TEXTS_AT_ONCE = 16_384
+
+
+@dataclass(frozen=True)
+class Model:
+    """Knows no project and needs no network. Safe to call from several threads.
+
+    A key is a text after `model_key`. Methods that take `vectors` run the encoders unless they are given those.
+    """
+
+    categories: tuple[str, ...]
+    max_labels: int
+    encoders: tuple[Encoder, ...]
+    head: Head
+    codes: dict[str, str] = field(default_factory=dict)  # by name, for categories that have an id in their taxonomy
+
+    @classmethod
+    def load(cls, file: str | Path | IO[bytes]) -> "Model":
+        """Opens a file that `pack` wrote. A damaged or newer one raises a UserError."""
+        return cls(*read_pack(file))
+
+    def save(self, path: str | Path) -> None:
+        write_pack(Path(path), Contents(self.categories, self.max_labels, self.encoders, self.head, self.codes))
+
+    def predict(self, texts: str | Iterable[str]) -> list[Prediction]:
+        """One prediction for each text. An empty text gets no category."""
+        texts, predictions = listed(texts), []
+        for start in range(0, len(texts), TEXTS_AT_ONCE):
+            chunk = texts[start : start + TEXTS_AT_ONCE]
+            keys = list(map(model_key, chunk))
+            distinct = list(dict.fromkeys(keys))
+            found = self.named(distinct, self.answers(distinct))
+            predictions += [Prediction(text, *found[key]) for text, key in zip(chunk, keys, strict=True)]
+        return predictions
+
+    def answers(self, keys: list[str], vectors: Vectors | None = None) -> Answers:
+        return Answers(*self._run(["ranked", "probabilities", "lengths"], keys, vectors))
+
+    def scores(self, keys: list[str], vectors: Vectors | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """The margin and the probability of every category, both (texts, categories)."""
+        margins, probabilities = self._run(["margins", "all_probabilities"], keys, vectors)
+        return margins, probabilities
+
+    def named(self, keys: list[str], answers: Answers) -> dict[str, tuple[tuple[str, ...], tuple[float, ...]]]:
+        """Each key's category names and their probabilities."""
+        return dict(zip(keys, self._named_rows(answers), strict=True)) | {"": ((), ())}
+
+    def _named_rows(self, answers: Answers) -> Iterator[tuple[tuple[str, ...], tuple[float, ...]]]:
+        name_of = self.categories.__getitem__
+        rows = zip(answers.ranked.tolist(), answers.probabilities.tolist(), answers.lengths.tolist(), strict=True)
+        return ((tuple(map(name_of, ranked[:length])), tuple(chances[:length])) for ranked, chances, length in rows)
+
+    def _run(self, outputs: list[str], keys: list[str], vectors: Vectors | None) -> list[np.ndarray]:
+        if vectors is None:
+            vectors = [encoder.encode(keys) for encoder in self.encoders]
+        return self.head.run(outputs, keys, vectors, len(self.categories))
+
+
+def model_key(text: str) -> str:
+    """A text as the model reads it: cut to the limit, normalised, and without halves of characters."""
+    if not isinstance(text, str):
+        raise UserError(f"A text must be a string, not {type(text).__name__}. Give missing ones as empty strings.")
+    text = text[:MAX_TEXT_LENGTH]
+    return query_key(text if text.isascii() else text.encode(errors="replace").decode())

@@ -1,0 +1,1 @@
+"""`protolabel serve`: a model behind HTTP, for live queries."""

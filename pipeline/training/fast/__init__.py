@@ -1,0 +1,1 @@
+"""The model behind `--fast`: it imitates the full one without encoding whole queries."""

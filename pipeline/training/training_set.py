@@ -1,0 +1,88 @@
+"""What a model learns from: texts with their categories, each with a weight and an origin."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple, Protocol
+
+import numpy as np
+
+from pipeline.normalise import category_levels, query_key
+
+Origin = Literal["person", "name", "keyword", "description"]
+FROM_THE_LIST: tuple[Origin, ...] = ("name", "keyword", "description")
+KEYWORD_WEIGHT = 2.0  # of all a category's keywords together, where its name has one
+DESCRIPTION_WEIGHT = 1.0
+
+
+class Example(NamedTuple):
+    text: str  # normalised
+    categories: tuple[int, ...]  # positions in the training set's list; none for "none applies"
+    weight: float = 1.0
+    origin: Origin = "person"
+
+
+class DescribedCategory(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def keywords(self) -> Sequence[str]: ...
+    @property
+    def description(self) -> str: ...
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    """The labels come first, and then the examples that are made up from the category list."""
+
+    categories: tuple[str, ...]
+    examples: list[Example]
+
+    @classmethod
+    def of(cls, categories: Sequence[DescribedCategory], labels: Iterable[Example] = ()) -> "TrainingSet":
+        made_up = (each for column, category in enumerate(categories) for each in _examples_of(category, column))
+        return cls(tuple(category.name for category in categories), [*labels, *made_up])
+
+    @cached_property
+    def labels(self) -> int:
+        return sum(example.origin not in FROM_THE_LIST for example in self.examples)
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return [example.text for example in self.examples]
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        return np.array([example.weight for example in self.examples], np.float32)
+
+    @cached_property
+    def indicators(self) -> np.ndarray:
+        """(examples, categories), true where an example has the category."""
+        indicators = np.zeros((len(self.examples), len(self.categories)), bool)
+        rows = [row for row, example in enumerate(self.examples) for _ in example.categories]
+        indicators[rows, [column for example in self.examples for column in example.categories]] = True
+        return indicators
+
+    def take(self, rows: np.ndarray) -> "TrainingSet":
+        return TrainingSet(self.categories, [self.examples[row] for row in rows.tolist()])
+
+
+def _examples_of(category: DescribedCategory, column: int) -> list[Example]:
+    """Its whole name, its last level alone, its keywords and its description."""
+    levels = [_as_words(level) for level in category_levels(category.name)]
+    evidence: dict[Origin, tuple[list[str], float]] = {
+        "name": (list(dict.fromkeys([" ".join(levels), levels[-1]])), 1.0),
+        "keyword": (list(map(query_key, category.keywords)), KEYWORD_WEIGHT),
+        "description": ([query_key(category.description)] if category.description else [], DESCRIPTION_WEIGHT),
+    }
+    return [
+        Example(text, (column,), weight / len(texts), origin)
+        for origin, (texts, weight) in evidence.items()
+        for text in texts
+    ]
+
+
+def _as_words(level: str) -> str:
+    """`card_arrival` and `CardArrival` both become "card arrival"."""
+    return query_key(re.sub(r"_|(?<=[a-z])(?=[A-Z][a-z])", " ", level)) or level
