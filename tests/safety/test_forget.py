@@ -82,7 +82,7 @@ def test_only_the_forgotten_querys_vector_goes(demo):
 def test_texts_that_were_only_categorized_leave_no_trace(demo):
     demo.predict([SECRET])
     assert traces(demo) == set()
-    assert not demo.workspace.stages.store.vectors(encoder, [SECRET.lower()])[0].any()
+    assert not demo.workspace.stages.store.vectors(demo.model().encoders[0].identity, [SECRET.lower()])[0].any()
 
 
 def test_the_command_takes_a_file(tmp_path, cli):

@@ -41,9 +41,10 @@ def fit_vector_space(problem: Problem, hyperparameters: Hyperparameters) -> Line
     model = problem.features(hyperparameters).combination(means)
     lengths = model.lengths + 1e-9
     cosines = LinearModel(model.dense / lengths, model.terms, model.lexical / lengths, np.zeros_like(model.bias))
-    background, shares = problem.background(hyperparameters), positive.sum(axis=0) / problem.examples.weights.sum()
+    background = problem.background(hyperparameters)
     if problem.indicators.sum(axis=1).max(initial=0) <= 1:
         return _on_svm_scale(cosines, background)
+    shares = problem.indicators.mean(axis=0)
     thresholds = np.array([np.quantile(*each) for each in zip(cosines.margins(background).T, 1 - shares, strict=True)])
     return _on_svm_scale(cosines.shifted(-thresholds.clip(min=0)), background)
 
