@@ -9,6 +9,7 @@ import click
 import msgspec
 import pytest
 
+from pipeline import Model
 from pipeline.cli import protolabel
 from pipeline.data.settings import Settings
 
@@ -46,14 +47,31 @@ def test_the_command_reference_is_current():
     assert (DOCS / "commands.md").read_text(encoding="utf-8") == command_reference()
 
 
-def test_the_tutorial_runs(tmp_path, command):
+@pytest.mark.parametrize("page", [DOCS / "tutorial.md", ROOT / "tests/fixtures/tutorial-1.0.md"], ids=["today", "1.0"])
+def test_the_tutorial_runs(tmp_path, command, page):
     environment = os.environ | {"PATH": f"{Path(command).parent}{os.pathsep}{os.environ['PATH']}"}
     for program, language in ((["bash", "-e", "-c"], "sh"), ([sys.executable, "-c"], "python")):
-        script = examples(DOCS / "tutorial.md", language)
+        script = examples(page, language)
         done = subprocess.run([*program, script], cwd=tmp_path, env=environment, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
     assert "Food\\Recipes" in (tmp_path / "log-categorized.csv").read_text(encoding="utf-8")
     assert (tmp_path / "tickets.csv").exists()
+
+
+def test_the_short_program_answers_as_the_model_does(packed_demo, tiny, tmp_path):
+    tiny.pack(tmp_path / "words.zip")
+    texts = ["Hotels in  LISBON", "puppy food", "ＴＡＸ refund 😀", "?", "word " * 200]
+    allowed = {"numpy", "onnxruntime", "tokenizers", *sys.stdlib_module_names}
+    program = examples(DOCS / "shipping.md", "python")
+    assert {name.split()[0] for line in re.findall(r"import (.*)", program) for name in line.split(", ")} <= allowed
+    for packed in (packed_demo, tmp_path / "words.zip"):
+        printed = subprocess.check_output(
+            [sys.executable, "-X", "utf8", "-c", program, packed], input="\n".join(texts).encode()
+        )
+        expected = [
+            dict(zip(each.categories, each.probabilities, strict=True)) for each in Model.load(packed).predict(texts)
+        ]
+        assert list(map(json.loads, printed.splitlines())) == [pytest.approx(each, abs=2e-3) for each in expected]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

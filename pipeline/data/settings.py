@@ -16,7 +16,6 @@ SETTINGS_FILE = "protolabel.toml"
 DEFAULT_LABELER = "me"
 DEFAULT_STRATEGY = "adaptive"
 
-ModelName = Literal["svm", "transductive-svm", "naive-bayes", "vector-space"]
 UnlabelledChoice = Literal["top-clusters", "likely-positives", "random"]
 UnlabelledAmount = Literal["pool-share", "positives"]
 
@@ -43,7 +42,9 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     audit_share: Annotated[
         float, Meta(ge=0, le=1, description="Share of the screen's queries that are random, for an honest score.")
     ] = 0.1
-    model: Annotated[ModelName, Meta(description="svm, transductive-svm, naive-bayes or vector-space.")] = "svm"
+    model: Annotated[
+        str, Meta(description="The learner: svm, or another that `protolabel compare` marks with a star.")
+    ] = "svm"
     unlabelled_choice: Annotated[
         UnlabelledChoice, Meta(description="The transductive SVM's rows: top-clusters, likely-positives or random.")
     ] = "likely-positives"
@@ -51,7 +52,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         UnlabelledAmount,
         Meta(description="Their number for a category: its pool-share, or its positives, times the factor."),
     ] = "positives"
-    unlabelled_factor: Annotated[float, Meta(ge=0, description="That factor.")] = 3.0
+    unlabelled_factor: Annotated[float, Meta(ge=0, description="The factor in `unlabelled_amount`.")] = 3.0
 
     @property
     def word_rules(self) -> WordRules:

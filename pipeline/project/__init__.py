@@ -96,7 +96,12 @@ class Project:
     def configure(self, **changes: Any) -> None:
         if isinstance(changes.get("encoder"), str):
             changes["encoder"] = anchored(changes["encoder"])
-        write_settings(self.folder, self.settings.changed(**changes))
+        settings = self.settings.changed(**changes)
+        if "model" in changes:
+            from pipeline.training.learners.choosing import learner_for
+
+            learner_for(settings)  # refuses an unknown name
+        write_settings(self.folder, settings)
 
     @cached_property
     def desk(self) -> "Desk":

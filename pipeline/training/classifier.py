@@ -1,6 +1,5 @@
 """Trains the whole classifier: tunes it, fits it, and calibrates it out of fold."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,12 +9,9 @@ from pipeline.model.decision import Decision
 from pipeline.model.space import FeatureSpace
 from pipeline.numerics.linear import LinearModel
 from pipeline.training.calibration import fit_decision
-from pipeline.training.one_vs_rest import fit_folds, fit_svm, folds_of
+from pipeline.training.fitting import Learner, fit_linear
+from pipeline.training.one_vs_rest import fit_svm
 from pipeline.training.problem import Hyperparameters, Problem
-from pipeline.training.tuning import tune
-
-# A learner's model takes rows blended by the hyperparameters, and its margins should be on about the scale of an SVM's.
-Learner = Callable[[Problem, Hyperparameters], LinearModel]
 
 
 @dataclass(frozen=True)
@@ -45,23 +41,6 @@ class Classifier:
 def train_classifier(
     problem: Problem, max_labels: int, seed: int, learner: Learner = fit_svm, fixed: dict[str, float] | None = None
 ) -> Classifier:
-    hyperparameters = tune(problem, seed, fixed)
-    rows, margins = held_out_margins(problem, hyperparameters, folds_of(len(problem.indicators), seed), learner)
-    return Classifier(
-        hyperparameters, learner(problem, hyperparameters), fit_decision(margins, problem.indicators[rows], max_labels)
-    )
-
-
-def held_out_margins(
-    problem: Problem, hyperparameters: Hyperparameters, folds: list[np.ndarray], learner: Learner = fit_svm
-) -> tuple[np.ndarray, np.ndarray]:
-    """The rows of the folds, and each one's margins under a model that never saw it."""
-    if not folds:
-        return np.empty(0, int), np.empty((0, problem.indicators.shape[1]), np.float32)
-    if learner is fit_svm:  # which can solve all folds at once
-        return np.concatenate(folds), fit_folds(problem, hyperparameters, folds).margins
-    features, every = problem.features(hyperparameters), np.arange(len(problem.indicators))
-    parts = [
-        learner(problem.take(np.delete(every, fold)), hyperparameters).margins(features.take(fold)) for fold in folds
-    ]
-    return np.concatenate(folds), np.concatenate(parts)
+    fit = fit_linear(problem, seed, learner, fixed)
+    decision = fit_decision(fit.held_out_margins, problem.indicators[fit.held_out], max_labels)
+    return Classifier(fit.hyperparameters, fit.linear, decision)

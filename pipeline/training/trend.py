@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from pipeline.numerics.metrics import expected_f1
-from pipeline.training.classifier import Classifier, Learner
+from pipeline.training.classifier import Classifier
+from pipeline.training.fitting import Learner
 from pipeline.training.problem import Problem
 
 LABELS_FOR_A_TREND = 100

@@ -13,11 +13,12 @@ from pipeline.data.state.snapshot import Snapshot
 from pipeline.data.workspace import Workspace
 from pipeline.errors import UserError
 from pipeline.evaluation.classic.interface import ComparedModel, Queries, Training
-from pipeline.evaluation.classic.models import LINEAR_MODELS, MODELS, find_model
+from pipeline.evaluation.classic.models import MODELS, find_model
 from pipeline.evaluation.classic.results import Comparison, ModelRow
 from pipeline.evaluation.held_out import FEWEST_LABELS_TO_SPLIT, HeldOut, held_out, labels_kept_back
 from pipeline.features.embeddings import snapshot_for_encoding
 from pipeline.features.sample import load_sample, views_of_queries
+from pipeline.training.learners.choosing import LEARNERS
 from pipeline.training.problem import Hyperparameters
 from pipeline.training.stage import training_problem
 from pipeline.training.tuning import tune
@@ -86,7 +87,7 @@ def _inputs(workspace: Workspace, snapshot: Snapshot, tested: np.ndarray) -> tup
 
 def _unscored(name: str, model: ComparedModel, training: Training) -> ModelRow:
     features = model.features if training.problem.labelled.embedding.shape[1] else model.features_without_encoder
-    return ModelRow(name, features, name in LINEAR_MODELS, not_run=model.obstacle(training.problem))
+    return ModelRow(name, features, name in LEARNERS, not_run=model.obstacle(training.problem))
 
 
 def _scored(row: ModelRow, training: Training, test: _Test) -> ModelRow:

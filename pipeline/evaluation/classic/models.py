@@ -2,18 +2,14 @@
 
 from dataclasses import asdict
 from functools import partial
-from typing import get_args
 
-from pipeline.data.settings import ModelName
 from pipeline.errors import UserError
 from pipeline.evaluation.classic import estimators, kernel_svms
 from pipeline.evaluation.classic.coarse_to_fine import coarse_to_fine, has_no_levels
 from pipeline.evaluation.classic.interface import ComparedModel, Fit, Predictor, Training, with_decision
 from pipeline.evaluation.classic.waiting_time import waiting_time
 from pipeline.training.classifier import train_classifier
-from pipeline.training.learners.choosing import learner_for
-
-LINEAR_MODELS: tuple[str, ...] = get_args(ModelName)
+from pipeline.training.learners.choosing import LEARNERS, learner_for
 
 # The features with an encoder, and without one.
 BLENDED = "embeddings + tf-idf", "tf-idf"
@@ -44,19 +40,19 @@ def _estimator(features: tuple[str, str], *scorers: Fit) -> ComparedModel:
 
 
 MODELS = {
-    "svm": ComparedModel(partial(_linear, "svm"), *BLENDED),
-    "transductive-svm": ComparedModel(partial(_linear, "transductive-svm"), *BLENDED),
+    **{
+        name: ComparedModel(partial(_linear, name), *(BLENDED if kind.uses_embeddings else TFIDF))
+        for name, kind in LEARNERS.items()
+    },
     "rbf-svm": _kernel_svm(kernel_svms.rbf, BLENDED),
     "polynomial-svm": _kernel_svm(kernel_svms.polynomial, BLENDED),
     "spectrum-svm": _kernel_svm(kernel_svms.spectrum, SUBSTRINGS),
     "boundrange-svm": _kernel_svm(kernel_svms.boundrange, SUBSTRINGS),
-    "naive-bayes": ComparedModel(partial(_linear, "naive-bayes"), *TFIDF),
     "gaussian": _estimator(DENSE, *(partial(estimators.gaussian, smoothing) for smoothing in (0.3, 3, 30))),
     "nearest-neighbours": _estimator(
         ("embeddings", "tf-idf"), *(partial(estimators.nearest_neighbours, count) for count in (5, 15, 45))
     ),
     "network": _estimator(DENSE, estimators.network),
-    "vector-space": ComparedModel(partial(_linear, "vector-space"), *BLENDED),
     "vector-space-and-bayes": ComparedModel(_vector_space_and_bayes, *BLENDED),
     "coarse-to-fine": ComparedModel(with_decision(coarse_to_fine), *BLENDED, has_no_levels),
     "waiting-time": ComparedModel(with_decision(waiting_time), "word counts", "word counts", estimators.too_large),
@@ -71,8 +67,8 @@ def find_model(name: str) -> ComparedModel:
 
 def require_linear(name: str) -> None:
     find_model(name)
-    if name not in LINEAR_MODELS:
+    if name not in LEARNERS:
         raise UserError(
             f"{name} is for comparison only: it is not linear in the project's features, as predict and the screen "
-            f"need. Use one of: {', '.join(LINEAR_MODELS)}."
+            f"need. Use one of: {', '.join(LEARNERS)}."
         )

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline.training.classifier import held_out_margins
+from pipeline.training.fitting import held_out_margins
 from pipeline.training.one_vs_rest import folds_of
 from pipeline.training.stage import TrainedModel, training_problem
 from stores.queries import QueryTable

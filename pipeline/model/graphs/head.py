@@ -6,6 +6,7 @@ from pipeline.model.decision import LEAST_RIVALRY, ODDS_LIMIT, SHARPNESS, Decisi
 from pipeline.model.encoders.nodes import integers
 from pipeline.model.graphs.building import Graph
 from pipeline.model.graphs.features import blended, embedding_and_context
+from pipeline.model.graphs.linear import margins_of
 from pipeline.model.graphs.terms import tfidf
 from pipeline.model.space import FeatureSpace
 from pipeline.numerics.linear import LinearModel
@@ -15,15 +16,8 @@ def head_graph(
     space: FeatureSpace, linear: LinearModel, decision: Decision, context_weight: float, lexical_weight: float
 ) -> bytes:
     graph = Graph()
-    terms, weights = tfidf(graph, space.terms)
-    # Row zero serves every term that training did not see.
-    rows = graph.by_term(linear.terms, np.arange(1, len(linear.terms) + 1), np.int32(0))
-    table = graph.halved(np.vstack([np.zeros_like(linear.bias), lexical_weight * linear.lexical]))
-    margins = graph.weighted_rows(table, graph("Gather", rows, terms), weights)
-    if space.centres:
-        dense = blended(graph, *embedding_and_context(graph, space), context_weight)
-        margins = graph("Add", margins, graph("MatMul", dense, linear.dense.astype(np.float32)))
-    margins = graph("Add", margins, linear.bias.astype(np.float32))
+    dense = blended(graph, *embedding_and_context(graph, space), context_weight) if space.centres else None
+    margins = margins_of(graph, linear, dense, tfidf(graph, space.terms), lexical_weight)
     return graph.finished({"margins": margins} | _answers(graph, margins, decision, len(linear.bias)))
 
 

@@ -10,7 +10,7 @@ from pipeline.numerics.linear import CONSTANT_SQUARED, Features, LinearModel
 from pipeline.numerics.svm import Kernel, SvmFit, solve
 from pipeline.numerics.vectors import drop_unused_columns
 from pipeline.training.calibration import fit_decision
-from pipeline.training.classifier import held_out_margins
+from pipeline.training.fitting import held_out_margins
 from pipeline.training.learners.unlabelled_rows import Unlabelled, candidates_of, first_rows, row_counts
 from pipeline.training.one_vs_rest import FOLD_TOLERANCE, folds_of
 from pipeline.training.problem import Hyperparameters, Problem

@@ -8,7 +8,8 @@ import pipeline
 from pipeline import Project
 from pipeline.errors import UserError
 from pipeline.evaluation.classic import kernel_svms
-from pipeline.evaluation.classic.models import LINEAR_MODELS, MODELS
+from pipeline.evaluation.classic.models import MODELS
+from pipeline.training.learners.choosing import LEARNERS
 
 EXAMPLE = Path(pipeline.__file__).with_name("example")
 
@@ -26,7 +27,7 @@ def test_the_command_scores_every_model_and_writes_its_files(demo, cli):
     assert "data:image/svg+xml" in page and "(gold)" in result.stderr
 
 
-@pytest.mark.parametrize("name", LINEAR_MODELS)
+@pytest.mark.parametrize("name", LEARNERS)
 def test_a_linear_models_row_is_what_evaluate_gives_with_it(demo, name):
     (row,) = demo.compare([name]).models
     demo.configure(model=name)
