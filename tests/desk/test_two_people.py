@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import pytest
 
 from pipeline import Project, UserError
-from pipeline.data.edits.answers import redo_step, save_answers, undo_step
+from pipeline.data.edits.answers import redo_step, undo_step
 from pipeline.labelling.desk.steps import redoable_step, undoable_step
 
 NAMES = ["a", "b", "c", "d", "e", "f"]
@@ -18,6 +18,7 @@ STEPS = 120
 
 @dataclass
 class Step:
+    place: int
     who: str
     kind: str
     answers: dict  # by query: a set of category ids, or None for a skip
@@ -28,8 +29,9 @@ class Step:
 class Page:
     """What one person's browser last showed."""
 
-    seen: int = 0
-    categories: list = field(default_factory=list)
+    seen: int
+    steps: int  # of the model
+    categories: list
     changed: set = field(default_factory=set)  # the queries on which it is out of date
 
 
@@ -72,7 +74,7 @@ class Model:
         if settler in answers:
             return said, answers[settler][0], True
         on_screen = [answer for answer, step in answers.values() if step.kind != "import"]
-        from_files = sorted(answers.values(), key=lambda each: [id(step) for step in self.steps].index(id(each[1])))
+        from_files = sorted(answers.values(), key=lambda each: each[1].place)
         # Of two people either is half, but a file wins no tie.
         return said, set().union(*on_screen) if on_screen else from_files[0][0] if from_files else None, False
 
@@ -82,7 +84,7 @@ class Office:
         self.rng, self.folder, self.model = random.Random(seed), folder, Model()
         self.project = Project.init(folder / "project", NAMES, max_labels=4, encoder="none", overlap=0.5)
         self.project.import_data(queries=TEXTS)
-        self.pages = {who: Page() for who in PEOPLE}
+        self.pages = {}
         self.numbers, self.imports, self.exports, self.requests = {}, {}, [], []
         for who in PEOPLE:
             self.reload(who)
@@ -105,27 +107,35 @@ class Office:
             page.changed |= {query for query, answer in step.answers.items() if answer is not None}
 
     def reload(self, who):
-        self.pages[who] = Page(len(self.workspace.snapshot().labels.entries), self.project.categories.in_use())
+        self.pages[who] = Page(self.project.desk.seen(), len(self.model.steps), self.project.categories.in_use())
 
     def restart(self, who):
         self.project = Project(self.project.folder)
 
     def save(self, who, queries, kind):
-        page, token = self.pages[who], f"token {self.rng.random()}"
-        ids = [each.id for each in self.rng.sample(page.categories, self.rng.choice([0, 1, 1, 1, 2]))]
-        ids = None if kind == "screen" and self.rng.random() < 0.15 else ids
-        name = self.typed(who)
+        page, token, name = self.pages[who], f"token {self.rng.random()}", self.typed(who)
+        chosen = self.rng.sample(page.categories, self.rng.choice([0, 1, 1, 1, 2]))
+        is_skip = kind == "screen" and self.rng.random() < 0.15
+        ids, names = (None, None) if is_skip else ([each.id for each in chosen], [each.name for each in chosen])
+        method = {"screen": "save", "bulk": "label_many", "review": "revise", "settled": "settle"}[kind]
 
         def request():
-            return save_answers(self.workspace, queries, ids, name, kind, token, page.seen)
+            return getattr(self.project.desk, method)(
+                queries if kind == "bulk" else queries[0], names, name, token, page.seen
+            )
 
-        if page.changed & set(queries) or any(self.model.follow(each) in self.model.retired for each in ids or ()):
-            with pytest.raises(UserError, match="Nothing was saved|retired"):
+        said, _, is_settled = self.model.state(queries[0])
+        is_stale = bool(page.changed & set(queries))
+        if kind == "screen":  # a card's answer stands beside other people's
+            newer = [step.who for step, _ in self.model.given(queries[0]) if step.place >= page.steps]
+            is_stale &= not is_skip and (who in newer or (is_settled and bool(newer)))
+        if is_stale or any(self.model.follow(each) in self.model.retired for each in ids or ()):
+            with pytest.raises(UserError, match=r"Nothing was saved|no category"):
                 request()
             return
-        if kind == "review" and self.model.state(queries[0])[2]:
+        if kind == "review" and (is_settled or any(other != who and said[other][0] is not None for other in said)):
             kind = "settled"
-        step = Step(who, kind, dict.fromkeys(queries, None if ids is None else set(ids)))
+        step = Step(len(self.model.steps), who, kind, dict.fromkeys(queries, None if ids is None else set(ids)))
         self.numbers[self.twice(request)] = step
         self.model.steps.append(step)
         self.requests.append(request)
@@ -182,7 +192,7 @@ class Office:
             return
         assert self.project.import_data(labels=io.BytesIO(content.encode()), labeler=self.typed(who))[0].repeated
         new = {query: answer for query, answer in answers.items() if self.is_taken(who, query, answer)}
-        self.imports[summary.number] = step = Step(who, "import", new)
+        self.imports[summary.number] = step = Step(len(self.model.steps), who, "import", new)
         self.model.steps.append(step)
         self.record(step)
 

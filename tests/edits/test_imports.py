@@ -182,6 +182,7 @@ def test_a_count_of_zero_stays_in_the_pool(tmp_path, file, pool_of):
     assert list(pool_of(project).values()) == [0] * 400
     assert np.isfinite(project.workspace.snapshot().random_sample.priorities).all()
     assert len(project.select(3)) == 3
+    assert "nan%" not in project.report().read_text()
 
 
 def test_counts_that_would_overflow_are_refused(tiny, file):

@@ -166,7 +166,7 @@ def test_a_corrected_file_keeps_its_answers_when_the_first_is_undone(tiny, file,
     assert labels_of(tiny) == {"cheap flights": [TRAVEL], "tennis shoes": [TENNIS]}
 
 
-@pytest.mark.parametrize("labeler", ["bo"])
+@pytest.mark.parametrize("labeler", ["ann", "bo"])
 def test_only_blind_answers_score(project, file, labeler):
     project.undo_import(3)  # the gold file
     sample = sorted(project.workspace.snapshot().reserved)

@@ -32,6 +32,7 @@ def test_earlier_spellings_are_still_the_same_query(project, pool_of):
     assert (summary.new_queries, pool_of(project)["voucher deals"]) == (0, 4)
     answers = people_answers_by_key(project.workspace, project.workspace.snapshot())
     assert answers["coupon codes"] == answers["vouchers"] == answers["voucher deals"] == (BARGAINS,)
+    assert project.predict(["coupon codes"])[0].by_people
     project.correct({"voucher deals": "coupon codes"})
     assert pool_of(project)["coupon codes"] == 4
 

@@ -4,15 +4,13 @@ import time
 from collections.abc import Sequence
 
 from pipeline.arguments import listed
-from pipeline.data.edits.spellings import check_queries, correct_in, correct_queries, find_queries
+from pipeline.data.edits.spellings import check_queries, correct_in, find_queries
 from pipeline.data.state.labels import Labels
 from pipeline.data.workspace import Workspace
 from pipeline.errors import UserError
 from pipeline.normalise import collapse, query_key
 from stores.queries import QueryTable
 from stores.records import Answer, Entry, LabelSource
-
-__all__ = ["correct_queries", "find_queries", "known_queries", "redo_step", "save_answers", "undo_step"]
 
 
 def save_answers(

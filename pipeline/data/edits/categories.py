@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any
 
 from pipeline.arguments import listed
 from pipeline.data.state.taxonomy import Taxonomy
@@ -49,7 +48,7 @@ class CategoryEditor:
         """With those that were merged into another."""
         return self._listed(retired=True)
 
-    def add(self, name: str) -> Any:
+    def add(self, name: str) -> str:
         """Adding a retired category's name brings it back, with its labels."""
         name = _valid(name)
         with self._editing() as (taxonomy, categories):
@@ -64,7 +63,7 @@ class CategoryEditor:
             categories[number] = replace(categories[number], retired=False)
             return f'Brought back "{categories[number].name}", with its labels.'
 
-    def rename(self, category: str | ListedCategory, new_name: str) -> Any:
+    def rename(self, category: str | ListedCategory, new_name: str) -> str:
         """The categories under it follow. A level that is no category itself can be renamed too."""
         new_name = _valid(new_name)
         with self._editing() as (taxonomy, categories):
@@ -91,7 +90,7 @@ class CategoryEditor:
             below = sum(new != new_name and not categories[number].retired for number, new in renamed.items())
             return f'Renamed "{name}" to "{new_name}"' + (f", with the {below:,} under it." if below else ".")
 
-    def merge(self, category: str | ListedCategory, into: str | ListedCategory) -> Any:
+    def merge(self, category: str | ListedCategory, into: str | ListedCategory) -> str:
         with self._editing() as (taxonomy, categories):
             source, target = _locate(taxonomy, category), _locate(taxonomy, into)
             if source == target:
@@ -105,7 +104,7 @@ class CategoryEditor:
                 categories[source] = replace(gone, retired=True, merged_into=target)
             return f'Merged "{gone.name}" into "{kept.name}", with its labels.'
 
-    def retire(self, category: str | ListedCategory) -> Any:
+    def retire(self, category: str | ListedCategory) -> str:
         """A query that had no other category becomes unlabelled again."""
         with self._editing() as (taxonomy, categories):
             number = _locate(taxonomy, category)
@@ -117,7 +116,7 @@ class CategoryEditor:
                 categories[number] = replace(old, retired=True)
             return f'Retired "{old.name}".'
 
-    def set_keywords(self, category: str | ListedCategory, keywords: Iterable[str]) -> Any:
+    def set_keywords(self, category: str | ListedCategory, keywords: Iterable[str]) -> str:
         with self._editing() as (taxonomy, categories):
             number = _locate(taxonomy, category)
             _check_as_seen(taxonomy, number, category)
