@@ -64,6 +64,7 @@ def test_all_zeros_is_none_applies_and_all_empty_is_no_answer(file, read):
     [
         ("a.csv", "text,Food,Sprot,Food and Drink\na,0,1,0\nb,1,0,0\n", "line 2.*Sprot"),
         ("a.csv", "text,Food,Food and Drink,Sprot\na,0,0,1\nb,1,0,0\n", "line 2.*Sprot"),
+        ("a.csv", "text,Food,Sport\na,0,1\nb,maybe,0\n", "line 3.*maybe.*ones and zeros"),
         ("a.jsonl", lines({"text": "a", "label": [0, 0, 0, 1]}), "ones and zeros"),
         ("a.jsonl", lines({"text": "a", "cats": {"Food": 0.93, "Sport": 0.07}}), "model's scores"),
         ("a.jsonl", lines({"text": "a", "cats": {"Fod": 1.0, "Sport": 0.0}}), "Fod"),

@@ -83,6 +83,8 @@ def test_a_typed_fraction_is_never_read_as_thousands(fraction, tmp_path, read):
         "# x\nNth day,Users\n"
         + "1,5\n" * 300
         + "\n# y\nSearch term,Event count\na,90\nb,240\n\n# z\nCity,Users\nc,1\n",
+        "query,clicks\na,90\nb,240\nTotal,330\n\nMade on Monday\n",
+        "```csv\nquery,clicks\na,90\nb,240\n```\n",
         "query,clicks\n\na,90\n\nb,240\n\n",
     ],
 )
@@ -119,6 +121,8 @@ def test_a_total_under_many_blocks_of_rows(file, read):
         "T-1,pizza cold\nT-2,hotel\n",
         "https://example.com/a,pizza cold\nhttps://example.com/b,hotel\n",
         "2026-01-01,pizza cold\n2026-01-02,hotel\n",
+        "Tickets\n\nT-1,pizza cold\nT-2,hotel\n",
+        "sep=;\n# Exported today\nT-1;pizza cold\nT-2;hotel\n",
         "Ticket,Body\nT-1,pizza cold\nT-2,hotel\n",
     ],
 )

@@ -33,6 +33,9 @@ def listed(path):
         ("a.csv", "Category,Parent category\nA,\nx,A\nB,\nx,B\n", ""),
         ("a.csv", "CategoryID;CategoryName;ParentCategoryID\n1;A;\n2;x;1\n3;B;\n4;x;3\n", "1 2 3 4"),
         ("a.csv", "id,name,full_name\n1,A,A\n2,x,A > x\n3,B,B\n4,x,B > x\n", "1 2 3 4"),
+        ("a.csv", "id,parent,name\n1,,A\n2,1.0,x\n3,,B\n4,3.0,x\n", "1 2 3 4"),
+        ("a.csv", "Tier 2,Tier 1\n,A\nx,A\n,B\nx,B\n", ""),
+        ("a.txt", "```\n1 – A\n2 – A › x\n3 – B\n4 – B › x\n```", "1 2 3 4"),
         ("a.csv", "L1,L2\nA,\nA,x\nB,\nB,x\n", ""),
         ("a.csv", "Ebene 1;Ebene 2\nA;\n;x\nB;\n;x\n", ""),
         ("a.csv", "Category 1,Category 2\nA,\nA,x\nB,\nB,x\n", ""),
@@ -50,7 +53,12 @@ def test_ways_to_write_a_tree(name, content, codes, file):
 
 @pytest.mark.parametrize(
     "names",
-    [["Price > 100", "Travel", "Food"], ["18 - 24", "25 - 34"], ["#1 hits", "C# - basics"], ["TV/Film", "A - Z"]],
+    [
+        ["Price > 100", "Travel", "Food"],
+        ["18 - 24", "25 - 34"],
+        ["#1 hits", "C# - basics"],
+        ["Cats", "TV/Film", "A - Z"],
+    ],
 )
 def test_flat_names_stay_whole(names, file):
     assert [each.name for each in listed(file("a.txt", "\n".join(names)))] == names

@@ -114,7 +114,9 @@ class CategoryNames:
     def entries(self, value: Any) -> list[str]:
         """The texts in a cell, which may be a list, or a list that pandas printed."""
         if isinstance(value, dict):
-            return self.entries(chosen(value) or _flagged(value) or value.get("cats")) or [as_text(value)] * bool(value)
+            return self.entries(chosen(value) or _flagged(value) or value.get("cats")) or [as_text(value)] * any(
+                value.values()
+            )
         if isinstance(value, list | tuple | set):
             return [text for item in value for text in self.entries(item)]
         text = as_text(value).strip()
@@ -137,7 +139,7 @@ def _flagged(cats: dict[str, Any]) -> list[str]:
     """spaCy's `{"Travel": 1.0, "Food": 0.0}`. Values in between are a model's scores, which are no answer."""
     if not cats or any(value not in (0, 1, None) for value in cats.values()):
         return []
-    return [name for name, value in cats.items() if value] or [NONE_MARKER] * (0 in cats.values())
+    return [name for name, value in cats.items() if value] or [NONE_MARKER] * (None not in cats.values())
 
 
 def _loose_key(key: str) -> str:

@@ -74,7 +74,7 @@ def count_column(table: Table, text: int, taken: set[int | None], options: ReadO
     if options.count_column:
         return named_column(table, options.count_column, "--count-column", reading)
     free = [column for column in range(min(len(table.names), 200)) if column != text and column not in taken]
-    numeric = [column for column in free if _share_of_counts(table, column) > 0.5]
+    numeric = [column for column in free if _share_of_counts(table, column) >= 0.5]
     found = _by_name(table, free, numeric) or _by_shape(table, text, numeric)
     if found:
         others = f", not {describe(table, found[1:6])}" if found[1:] else ""

@@ -139,7 +139,7 @@ def _looks_like(row: Row, below: Sequence[Row]) -> bool:
             return "address"
         if text.count(" ") > 1 and not text.endswith(("?", ":", ")")) and not text.istitle():
             return "phrase" if text.count(" ") > 3 or text.islower() else ""
-        return re.sub(r"\d[\d.-]*", "0", text) if re.search(r"\d", text) else ""
+        return re.sub(r"\d[\d.-]*", "0", text.lower()) if re.search(r"\d", text) else ""
 
     for column, value in enumerate(row[:_SHORT]):
         first, others = form(as_text(value).strip()), [form(text) for text in _column(below, column)]

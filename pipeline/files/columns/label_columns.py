@@ -1,5 +1,6 @@
 """Which columns hold the categories, and how they are to be read."""
 
+import re
 from dataclasses import dataclass
 from itertools import permutations
 from typing import Literal
@@ -27,8 +28,23 @@ class LabelColumns:
 def flag_columns(table: Table, known: CategoryNames) -> list[int]:
     """One-hot columns: a category in the heading, and 1 or 0 under it."""
     headed = [column for column, name in enumerate(table.header or []) if name and known.in_heading(name)]
-    flagged = [column for column in headed if all(map(is_flag, table.examples(column)))]
+    flagged = [column for column in headed if _holds_flags(table.examples(column))]
     return flagged if any(map(table.examples, flagged)) else []
+
+
+def _holds_flags(texts: list[str]) -> bool:
+    return not texts or 2 * sum(map(is_flag, texts)) >= len(texts)
+
+
+def by_rank(table: Table, columns: list[int]) -> list[int]:
+    """`Tier 1` before `Tier 2` and `category` before `subcategory`, wherever they stand."""
+    headings = {column: names.column_key(name) for column, name in enumerate(table.header or []) if column in columns}
+    numbers = {column: re.findall(r"\d{1,3}", heading) for column, heading in headings.items()}
+    if len(headings) < len(columns):
+        return columns
+    if all(numbers.values()):
+        return sorted(columns, key=lambda column: int(numbers[column][-1]))
+    return sorted(columns, key=lambda column: headings[column].count("sub"))
 
 
 def label_columns(
@@ -50,10 +66,11 @@ def label_columns(
         return LabelColumns([at for at in free if at > text or _share_known(rows, at, known, ids=False) > 0.5])
     headings = dict(enumerate(table.header))
     if names.ANSWERED_BY in table.header:
-        return LabelColumns([at for at in free if names.is_exported_answer(headings.get(at, ""))])
+        return LabelColumns(by_rank(table, [at for at in free if names.is_exported_answer(headings.get(at, ""))]))
     annotations = [at for at in free if headings.get(at, "").startswith(names.ANNOTATION)]
     free = [at for at in annotations or free if not names.mentions(headings.get(at, ""), _GUESSES)]
     named = [column for column in free if names.is_label_name(name := headings.get(column, "")) or name == _SPACY]
+    named = by_rank(table, named)
     if flagged and not any(_share_known(rows, at, known) >= 0.5 for at in named if at not in flagged):
         found = LabelColumns(_with_misspelt(table, flagged, free, known, reading), "flags")
     elif _are_levels(table, rows, named, known):
@@ -98,7 +115,7 @@ def _choose(
             f"{describe(table, (choices or free)[:12]) or 'none is left'}. "
             "Name it with --label-column, or import the file as queries."
         )
-    return [column for column in free if families[column] == families[choices[0]]]
+    return by_rank(table, [column for column in free if families[column] == families[choices[0]]])
 
 
 def _families(header: list[str], free: list[int]) -> dict[int, str]:

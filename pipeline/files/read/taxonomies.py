@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from pipeline.errors import UserError
-from pipeline.files.columns.label_columns import joined_levels
+from pipeline.files.columns.label_columns import by_rank, joined_levels
 from pipeline.files.columns.roles import describe, named_column
 from pipeline.files.limits import MAX_CATEGORIES, MAX_CATEGORY_LENGTH, MAX_TEXT_LENGTH
 from pipeline.files.names import column_key, family, is_label_name, is_text_name, keys, mentions
@@ -36,7 +36,7 @@ _DESCRIPTIONS = keys("description, definition, beschreibung, descripción")
 _CHILDREN = keys("children, subcategories")
 TAXONOMY_HEADINGS = ("name", "unique id", "parent id", "full name", "description")
 
-_ID_BEFORE_NAME = re.compile(r"(\d[\d.]*|\S+/\S+|[A-Za-z]{1,4}[-_]?\d[\w.-]*)(?:\s+-|\s*:)\s+(\S.*)")
+_ID_BEFORE_NAME = re.compile(r"(\d[\d.]*|\S+/\S+|[A-Za-z]{1,4}[-_]?\d[\w.-]*)(?:\s+[-–—]|\s*:)\s+(\S.*)")
 _ARROW = re.compile(r"\s*[>›»]+\s*")
 
 
@@ -136,7 +136,7 @@ def _name_columns(table: Table, taken: set[int | None], options: ReadOptions, re
         wordy if len(wordy) < 2 or _branches(table, wordy) else [],
     )
     if found := next(filter(None, choices), None):
-        return found
+        return by_rank(table, found)
     raise UserError(
         f"Cannot tell which column of {reading.name} lists the categories: {describe(table, wordy[:12])}. "
         "Choose it, or one for each level, with --label-column."
@@ -175,7 +175,7 @@ def _under_parents(
         path = cell_text(row, name)
         while not _has_levels(cell_text(row, name)):
             above = cell_text(row, parent)
-            found = by_key.get(category_key(above))
+            found = by_key.get(category_key(above)) or by_key.get(above.removesuffix(".0"))  # as pandas writes ids
             if found is row or found is None and above.lower() in ("", "0", "-1", "-", "null", "none", "root"):
                 break
             if found is None and is_number(above) or len(path) > MAX_CATEGORY_LENGTH:
@@ -216,12 +216,15 @@ def _field(record: dict[str, Any], names: frozenset[str]) -> Any:
 
 
 def _with_ids(listed: Listed) -> Listed:
-    """Google's `11 - Garden > Tools` and Shopify's `gid://... : Garden > Tools`, if every line is so."""
-    matches = [match for _, each in listed if not each.code and (match := _ID_BEFORE_NAME.fullmatch(each.name.strip()))]
-    is_range = all(match[2][0].isdigit() for match in matches)  # `18 - 24`
-    if len(matches) < len(listed) or is_range:
+    """Google's `11 - Garden > Tools` and Shopify's `gid://... : Garden > Tools`, if most lines are so."""
+    matches = [None if each.code else _ID_BEFORE_NAME.fullmatch(each.name.strip()) for _, each in listed]
+    worded = [match for match in matches if match and not match[2][0].isdigit()]  # `18 - 24` is a name
+    if 3 * len(worded) <= 2 * len(listed):
         return listed
-    return [(line, replace(each, code=at[1], name=at[2])) for (line, each), at in zip(listed, matches, strict=True)]
+    return [
+        (line, replace(each, code=match[1], name=match[2]) if match else each)
+        for (line, each), match in zip(listed, matches, strict=True)
+    ]
 
 
 def _with_levels(listed: Listed, reading: Reading) -> Listed:

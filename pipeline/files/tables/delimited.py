@@ -12,7 +12,7 @@ from pipeline.files.guard import unguard
 from pipeline.files.limits import MAX_CELL_LENGTH, MAX_LINE_LENGTH
 from pipeline.files.notes import error_at
 from pipeline.files.table import BLOCK_CHARACTERS, BLOCK_ROWS, Block, Row, Table, filled, is_comment, is_number
-from pipeline.files.tables.report_rows import below_header
+from pipeline.files.tables.report_rows import below_header, without_titles
 from pipeline.files.tables.text import TextFile
 from pipeline.normalise import LEVEL_SEPARATOR
 
@@ -26,12 +26,15 @@ def delimited_table(text: TextFile, extension: str, expected: Expected) -> Table
     separator = _separator(text, extension, expected)
     if separator is None:
         return _one_column(text, is_csv, expected)
-    position = find_header(_head(text, separator), expected, usual=is_csv or separator != "\t")
+    head = _head(text, separator)
+    position = find_header(head, expected, usual=is_csv or separator != "\t")
     # The KDD layout has no quoting, and many of its queries start with a quote.
     may_quote = is_csv or position is not None or _quotes_later_cells(text, expected)
-    if separator == "\t" and not (may_quote and _is_well_quoted(text, separator)):
-        return below_header(_split_blocks(text, separator, extension == ".tsv"), position, expected, text.reading)
-    return below_header(_csv_blocks(text, separator), position, expected, text.reading, check_width=True)
+    is_quoted = separator != "\t" or may_quote and _is_well_quoted(text, separator)
+    blocks = _csv_blocks(text, separator) if is_quoted else _split_blocks(text, separator, extension == ".tsv")
+    if position is None and expected.header_row is None and not expected.every_row:
+        blocks = without_titles(blocks, head, text.reading)
+    return below_header(blocks, position, expected, text.reading, check_width=is_quoted)
 
 
 def _one_column(text: TextFile, is_csv: bool, expected: Expected) -> Table:
@@ -87,8 +90,8 @@ def _likeliest(text: TextFile, present: list[str], expected: Expected, is_csv: b
 
 def _evenness(rows: list[Row]) -> float:
     """The share of rows that have the commonest number of cells, if that is two or more. A short title is no row."""
-    first = next((at for at, row in enumerate(rows[:4]) if len(row) > 1), 0)
-    if any(map(is_number, chain.from_iterable(rows[first + 1 : first + 2]))):
+    first = next((at for at, row in enumerate(rows[:6]) if len(row) > 1), 0)
+    if first and (not filled(rows[first - 1]) or any(map(is_number, chain.from_iterable(rows[first + 1 : first + 2])))):
         rows = rows[first:]
     widths = Counter(len(row) for row in rows if filled(row) and not is_comment(row))
     return max((count for width, count in widths.items() if width > 1), default=0) / max(widths.total(), 1)

@@ -1,7 +1,7 @@
 """Takes out the rows of a report that are not data: titles, comments, repeated headers, totals and other tables."""
 
 from collections.abc import Iterator
-from itertools import chain, pairwise
+from itertools import chain, pairwise, takewhile
 from typing import Any
 
 from pipeline.errors import UserError
@@ -47,18 +47,33 @@ def below_header(
     return Table([name.strip() for name in header], rest, types or [])
 
 
-def _take_header(blocks: Iterator[Block], position: int, reading: Reading) -> tuple[list[str], Iterator[Block]]:
-    titles = Tally("Left out what stands above the header")
+def without_titles(blocks: Iterator[Block], head: list[Row], reading: Reading) -> Iterator[Block]:
+    """For columns with no header: leaves out the comments, or the few lone cells and a gap, above the first full row."""
+    above = list(takewhile(lambda row: len(filled(row)) < 2, head))
+    are_comments = all(is_comment(row) for row in above if filled(row))
+    is_title = 0 < len(above) < 6 and not filled(above[-1])
+    count = len(above) if (are_comments or is_title) and len(above) < len(head) else 0
+    return _after_titles(blocks, count, reading)
+
+
+def _after_titles(blocks: Iterator[Block], count: int, reading: Reading) -> Iterator[Block]:
+    titles = Tally("Left out what stands above the table")
     for block in blocks:
-        for line, row in zip(block.lines, block.rows[:position], strict=False):
+        for line, row in zip(block.lines, block.rows[:count], strict=False):
             if filled(row):
                 titles.add(line)
-        if position < len(block.rows):
-            header, reading.header_row = [as_text(value) for value in block.rows[position]], block.lines[position]
+        if count < len(block.rows):
             titles.report(reading)
-            return header, chain([Block(block.rows[position + 1 :], block.lines[position + 1 :])], blocks)
-        position -= len(block.rows)
-    return [], blocks
+            return chain([Block(block.rows[count:], block.lines[count:])], blocks)
+        count -= len(block.rows)
+    return blocks
+
+
+def _take_header(blocks: Iterator[Block], position: int, reading: Reading) -> tuple[list[str], Iterator[Block]]:
+    rest = _after_titles(blocks, position, reading)
+    first = next(rest, Block([[]], [0]))
+    reading.header_row = first.lines[0]
+    return [as_text(value) for value in first.rows[0]], chain([Block(first.rows[1:], first.lines[1:])], rest)
 
 
 class _ReportRows:

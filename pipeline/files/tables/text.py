@@ -16,6 +16,8 @@ from pipeline.files.notes import Tally, error_at, quoted
 from pipeline.files.records import Reading
 
 _CHUNK = 1 << 18  # below MAX_LINE_LENGTH, so only a chunk's last line can be too long
+_FENCE = "```"
+_PREAMBLE = re.compile(rf"{_FENCE}\w*|sep=.?")  # of text copied from a chat, and Excel's hint
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _MOST_CHAOS = 0.6  # Western text scores up to about 0.2; Russian or Chinese read as Western, over 1
 
@@ -54,7 +56,7 @@ class TextFile:
     def line_blocks(self, report: bool = True) -> Iterator[list[str]]:
         """Whole lines. Of an absurdly long one only the start is kept, as one cell with no quote left open."""
         cut = Tally(f"Read only the start of a line of over {MAX_LINE_LENGTH:,} characters")
-        unfinished, done = "", 0
+        unfinished, done, is_fenced = "", 0, False
         for chunk in self.chunks():
             if len(unfinished) > MAX_LINE_LENGTH and "\n" not in chunk and "\r" not in chunk + unfinished[-1]:
                 continue
@@ -62,9 +64,11 @@ class TextFile:
             unfinished = lines.pop() if lines and not lines[-1].endswith("\n") else ""
             if lines:
                 lines[0] = self._shortened(lines[0], done + 1, cut)
+                if not done and _PREAMBLE.fullmatch(lines[0].strip()):
+                    is_fenced, lines[0] = lines[0].startswith(_FENCE), "\n"
                 done += len(lines)
-                yield lines
-        if unfinished:
+                yield ["\n" if line.strip() == _FENCE else line for line in lines] if is_fenced else lines
+        if unfinished and not (is_fenced and unfinished.strip() == _FENCE):
             yield [self._shortened(unfinished, done + 1, cut)]
         if report:
             cut.report(self.reading)

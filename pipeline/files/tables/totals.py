@@ -72,13 +72,12 @@ class Totals:
         return found
 
     def _closing_rows(self, rows: list[Row]) -> int:
-        """Where the rows start that may be totals: those that read like one, or else the last."""
-        start = len(rows)
-        while start > max(len(rows) - _EDGE, 1) and (self._label(rows[start - 1]) or self._prefix(rows[start - 1])):
+        """Where the rows start that may be totals: those that read like one, or else the last with numbers."""
+        lowest = max(len(rows) - _EDGE, 1)
+        start = next((at for at in reversed(range(lowest, len(rows))) if self._has_numbers(rows[at])), len(rows))
+        while lowest < start < len(rows) and (self._label(rows[start - 1]) or self._has_sibling(rows, start - 1)):
             start -= 1
-        while start < len(rows) - 1 and not self._label(rows[start]) and not self._has_sibling(rows, start):
-            start += 1
-        return min(start, max(len(rows) - 1, 1))
+        return start
 
     def _subtotal_candidates(self, block: Block, first: int, last: int) -> list[int]:
         texts = block.texts(self._worded[0] if self._worded else 0)
@@ -101,7 +100,8 @@ class Totals:
                 is_total = equal or covering and not label.islower() and (is_summary or is_bare)
             else:
                 is_total = _beyond_chance(equal) or is_large and self._has_sibling(rows, position)
-            if is_total:
+            is_footnote = closes and position - 1 in found and not self._has_numbers(row)
+            if is_total or is_footnote:
                 found.add(position)
             elif closes:
                 self._add([row])
@@ -119,6 +119,9 @@ class Totals:
     def _has_sibling(self, rows: list[Row], position: int) -> bool:
         prefixes = [self._prefix(row) for row in rows[max(position - 1, 0) : position + 2]]
         return bool(prefix := self._prefix(rows[position])) and prefixes.count(prefix) > 1
+
+    def _has_numbers(self, row: Row) -> bool:
+        return any(value is not None for value in self._values(row))
 
     def _lacks_details(self, row: Row) -> bool:
         return any(is_missing(cell_text(row, column)) for column in self._worded)
