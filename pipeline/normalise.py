@@ -23,6 +23,11 @@ def query_key(text: str) -> str:
     return collapse(unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold()))
 
 
+def keys_of_spellings(spellings: list[str]) -> list[str]:
+    """`query_key` for many results of `query_spelling`, whose whitespace needs no second look."""
+    return [text.lower() if text.isascii() else query_key(text) for text in spellings]
+
+
 def category_levels(name: str) -> list[str]:
     return [collapse(level) for level in name.split(LEVEL_SEPARATOR) if level.strip()]
 

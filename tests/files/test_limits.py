@@ -68,6 +68,21 @@ def test_deep_json(name, depth, file, read):
         read.queries(file(name, '{"text": "a", "x": ' + "[" * depth + "]" * depth + "}"))
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "query" + ",x" * 2_000 + "\na\n", "2,000 columns"),
+        ("a.csv", f"query,count\na,1\nb,{10**15 + 1}\n", "line 3.*whole number"),
+        ("a.json", '["' + "x" * 1_000 + '"]', "limit of"),
+    ],
+    ids=["columns", "count", "json"],
+)
+def test_other_limits(name, content, message, file, read, monkeypatch):
+    monkeypatch.setattr("pipeline.files.tables.json_files.MAX_JSON_LENGTH", 1_000)
+    with pytest.raises(UserError, match=message):
+        read.queries(file(name, content))
+
+
 def test_too_many_categories():
     with pytest.raises(UserError, match="10,000 categories"):
         read_categories([f"c{number}" for number in range(MAX_CATEGORIES + 1)], ReadOptions(), Reading())

@@ -6,8 +6,11 @@ import sys
 import openpyxl
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from pipeline.errors import UserError
+from pipeline.normalise import keys_of_spellings, query_key, query_spelling
 
 
 @pytest.mark.parametrize(
@@ -50,6 +53,11 @@ def test_standard_input_is_recognised_by_content(content, expected, read, monkey
     assert read.counted("-") == expected
 
 
+def test_windows_1252_is_announced(file, read):
+    assert read.queries(file("a.txt", "piñata".encode("cp1252"))) == ["piñata"]
+    assert "Windows-1252" in read.notes
+
+
 def test_uploads_frames_and_lists(read):
     upload = io.BytesIO(gzip.compress(b"query;count\na;2\n"))
     upload.name = "folder/log.csv.gz"
@@ -67,6 +75,7 @@ def test_the_sheet_with_queries_is_chosen(tmp_path, read):
     book.save(tmp_path / "a.xlsx")
     assert read.queries(tmp_path / "a.xlsx") == ["1099"]
     assert '"Q"' in read.notes
+    assert read.queries(tmp_path / "a.xlsx", sheet="sheet", text_column="Date") == ["x"]
 
 
 @pytest.mark.parametrize("count", ["1204", "1,204", "1.204", "1\u00a0204", "1'204", "1204.0", "1,204.00"])
@@ -114,6 +123,18 @@ def test_inputs_keep_blank_and_long_rows(name, content, file, read):
 def test_inputs_come_in_bounded_batches(file, read):
     sizes = [len(batch.texts) for batch in read.inputs(file("a.txt", "a\n" * 50_000))]
     assert sum(sizes) == 50_000 and max(sizes) <= 20_000
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(st.text() | st.text("aK\u212a\u00a0\u0301 \t"))
+def test_the_quick_key_is_the_key(text):
+    assert keys_of_spellings([query_spelling(text)]) == [query_key(text)]
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(st.text(st.characters(min_codepoint=0xA1, exclude_categories=("C", "Z")), min_size=1) | st.just("x×y"))
+def test_valid_utf_8_is_never_garbled(read, text):
+    assert read.queries(io.BytesIO(f"a{text}".encode())) == [f"a{text}"]
 
 
 def test_csv_needs_no_heavy_library(file):

@@ -26,6 +26,8 @@ BOTH = [("a", 90), ("b", 240)]
         "#,Keyword,KD,Global volume,Volume\n1,a,5,900,90\n2,b,6,900,240\n",
         "Page,Keywords,Top keyword,Top keyword: Volume\n/x,3,a,90\n/y,4,b,240\n",
         "Report,January 2026\nOrganic search query,Position,Organic clicks\na,1.5,90\nb,2.5,240\n",
+        "query|count\na|90\nb|240\n",
+        "a,90\nb,240\n",
         "query,count\na,90.00\nb,2.4e2\n",
     ],
 )

@@ -20,7 +20,7 @@ from pipeline.files.notes import quoted
 from pipeline.files.read import readers
 from pipeline.files.records import LabelRow, QueryBatch, Reading, ReadOptions
 from pipeline.files.sources import Source
-from pipeline.normalise import collapse, query_key, query_spelling
+from pipeline.normalise import collapse, keys_of_spellings, query_spelling
 from pipeline.numerics.arrow_arrays import from_strings, take, to_integers
 from pipeline.progress import Progress
 from stores.records import Answer, ImportKind
@@ -139,8 +139,9 @@ def _distinct(
     """Also gives each row's position among the distinct queries."""
     texts, keys, counts = [_strings([])], [_strings([])], RowCounts()
     for batch in batches:
-        texts.append(_strings(map(query_spelling, batch.texts)))
-        keys.append(_strings(map(query_key, batch.texts)))
+        spellings = list(map(query_spelling, batch.texts))
+        texts.append(_strings(spellings))
+        keys.append(_strings(keys_of_spellings(spellings)))
         counts.add(batch)
     encoded = pa.concat_arrays(keys).dictionary_encode()
     del keys

@@ -128,7 +128,9 @@ def _heads_flags(row: Row, below: Sequence[Row], expected: Expected) -> bool:
     known, names = expected.categories, [as_text(value).strip() for value in row[:_SHORT]]
     headed = [column for column, name in enumerate(names) if known and name and known.in_heading(name)]
     flags = [text for column in headed for text in _column(below, column)]
-    return len(headed) > 1 and not all(is_flag(names[at]) for at in headed) and bool(flags) and all(map(is_flag, flags))
+    return (
+        len(headed) > 1 and not all(is_flag(names[at]) for at in headed) and 2 * sum(map(is_flag, flags)) > len(flags)
+    )
 
 
 def _looks_like(row: Row, below: Sequence[Row]) -> bool:
