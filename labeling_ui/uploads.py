@@ -142,7 +142,3 @@ def _control(name: str, key: str, chosen: Any, reading: Reading) -> None:
         accept_new_options=name == "encoding",
         width=190,
     )
-
-
-def read_options() -> ReadOptions:
-    return ReadOptions()

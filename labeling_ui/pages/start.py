@@ -32,7 +32,7 @@ def show(host: Host) -> None:
     if tries:
         folder = Path(tempfile.mkdtemp(prefix="protolabel-example-"))
         with_progress("Reading", lambda: make_demo(folder, encoder))
-        host.folder = folder
+        host.show_example(folder)
         tell(f"{NOTICE} It is in a temporary folder, and your own is untouched.", "note")
         st.rerun()
 

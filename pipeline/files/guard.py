@@ -12,7 +12,7 @@ _FASTTEXT_COMMA = r"\\*,(?!\S)"
 
 
 def guard(text: str) -> str:
-    return "'" + text if _ACTIVE.match(text) else text
+    return "'" + text if not text[:1].isalnum() and _ACTIVE.match(text) else text
 
 
 def unguard(text: str) -> str:

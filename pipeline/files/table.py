@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import chain, islice
+from operator import itemgetter
 from typing import Any
 
 from pipeline.errors import UserError
@@ -49,15 +50,16 @@ class Block:
 
     def texts(self, column: int) -> list[str]:
         try:
-            return [value if type(value := row[column]) is str else as_text(value) for row in self.rows]
+            values = list(map(itemgetter(column), self.rows))
         except IndexError:
-            return [as_text(value) for value in self.values(column)]
+            values = self.values(column)
+        return values if set(map(type, values)) == {str} else list(map(as_text, values))
 
     def scalars(self, column: int) -> list[Any]:
         """As `texts`, but fractions keep their type, since as text 1.234 could be a thousand and more."""
         texts = self.texts(column)
         if "." not in "".join(texts):
-            return list(texts)
+            return texts
         pairs = zip(self.values(column), texts, strict=True)
         return [value if "." in text and isinstance(value, float | Decimal) else text for value, text in pairs]
 

@@ -64,7 +64,7 @@ def read_counts(table: Table, block: Block, column: int, reading: Reading) -> li
             advice = "Correct it, or give --count-column another column or `none`."
             raise error_at(reading, block.lines[values.index(value)], f"{problem} {advice}")
         counts[value] = count
-    return [counts[value] for value in values]
+    return list(map(counts.__getitem__, values))
 
 
 def count_column(table: Table, text: int, taken: set[int | None], options: ReadOptions, reading: Reading) -> int | None:

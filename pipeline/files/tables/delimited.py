@@ -153,7 +153,8 @@ def _csv_blocks(text: TextFile, separator: str) -> Iterator[Block]:
     try:
         for row in reader:
             joined = "".join(row)
-            block.append([unguard(value) for value in row] if "'" in joined else row)
+            # Tuples of strings are soon dropped from the garbage collector's rounds, and lists never.
+            block.append(tuple(map(unguard, row) if "'" in joined else row))
             starts.append(line)
             size, line = size + len(joined) + len(row), reader.line_num + 1
             if size > BLOCK_CHARACTERS or len(block) == BLOCK_ROWS:

@@ -81,8 +81,9 @@ class Totals:
 
     def _subtotal_candidates(self, block: Block, first: int, last: int) -> list[int]:
         texts = block.texts(self._worded[0] if self._worded else 0)
-        marked = (at for at in range(first, last) if not texts[at].islower())
-        return [at for at in marked if _WORDING.match(texts[at]) and at > first]
+        if "".join(texts).islower():
+            return []
+        return [at for at in range(first + 1, last) if not texts[at].islower() and _WORDING.match(texts[at])]
 
     def _at_edge(self, rows: list[Row], edge: range, closes: bool) -> set[int]:
         found = set()

@@ -3,6 +3,7 @@
 import io
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, zip_longest
 from pathlib import Path
 from typing import IO, Any
@@ -25,7 +26,12 @@ def _kdd_line(text: str, categories: tuple[str, ...] | None) -> str:
 
 
 def _guarded_kdd_line(text: str, categories: tuple[str, ...] | None) -> str:
-    return "\t".join(map(guard, (collapse(text), *(categories or ()))))
+    return guard(collapse(text)) + _guarded_categories(categories or ())
+
+
+@lru_cache(maxsize=100_000)
+def _guarded_categories(categories: tuple[str, ...]) -> str:
+    return "".join("\t" + guard(name) for name in categories)
 
 
 _KDD = {".tsv": _guarded_kdd_line, ".txt": _kdd_line}  # a .tsv file opens in a spreadsheet
