@@ -45,6 +45,7 @@ CONTROLS = {
     "categories": ("label_columns", *_LAYOUT),
 }
 HEADER_ROWS = 30
+_LIST_WIDTH = 155  # three fit side by side on the Data page
 
 
 @dataclass(frozen=True)
@@ -110,11 +111,13 @@ def _control(name: str, key: str, chosen: Any, reading: Reading) -> None:
     """Left empty, it shows what was found."""
     title, found = TITLES[name], ", ".join(reading.chosen.get(name, []))
     if name == "date":
-        st.text_input(title, key=key, placeholder="None, or like 2024-01-31", width=190)
+        st.text_input(title, key=key, placeholder="Like 2024-01-31", width=_LIST_WIDTH)
         return
     choices: Mapping[Any, str] = {column: column for column in reading.columns if column}
     if name == "label_columns":
-        st.multiselect(title, list(dict.fromkeys([*choices, *(chosen or ())])), key=key, placeholder=found, width=190)
+        st.multiselect(
+            title, list(dict.fromkeys([*choices, *(chosen or ())])), key=key, placeholder=found, width=_LIST_WIDTH
+        )
         return
     if name == "header_row":
         choices = {0: "No header"} | {row: f"Row {row}" for row in range(1, HEADER_ROWS + 1)}
@@ -140,5 +143,5 @@ def _control(name: str, key: str, chosen: Any, reading: Reading) -> None:
         key=key,
         placeholder=found or "None",
         accept_new_options=name == "encoding",
-        width=190,
+        width=_LIST_WIDTH,
     )

@@ -67,13 +67,11 @@ def import_(
     """Add data. If any file is refused, nothing is added."""
     if not any(files.values()):
         raise click.UsageError("Name a file with --queries, --labels, --gold or --keywords.")
-    if not dry_run:
+    if dry_run:
+        show(*map(str, project.preview(labeler=labeler, options=options, **files)))
+        say("Nothing was imported.")
+    else:
         say(*project.import_data(labeler=labeler, options=options, **files))
-        return
-    from pipeline.data.edits.previews import preview_files
-
-    show(*map(str, preview_files(project.workspace, files, labeler, options)))
-    say("Nothing was imported.")
 
 
 @click.command()

@@ -57,7 +57,9 @@ def preview_of(file: Incoming, taxonomy: Taxonomy) -> Preview:
     if file.kind != "queries":
         rows = _answer_rows(file, texts, taxonomy)
         return shown(
-            ("Query", "Count", "Categories", "Labeller"), rows, f"{summary} {len(file.answers):,} answers to store."
+            ("Query", "Count", "Categories", "Labeller"),
+            rows,
+            f"{len(file.answers):,} answers to store, from {summary}",
         )
     if (found := file.occurrences) is None:
         return shown(("Query", "Count"), [(text, f"{file.counts[at]:,}") for at, text in enumerate(texts)], summary)

@@ -39,6 +39,8 @@ def read_labels(source: Source, known: Mapping[str, str], options: ReadOptions, 
         rows = answers_in(table, names, expected, options, reading) if table.sample else []
     if not rows:
         raise _nothing_in(reading, "labels")
+    if options.date or options.date_column or options.segment_column:
+        reading.notes.append("Dates and segments are read only from files that are imported with --queries.")
     return rows
 
 
