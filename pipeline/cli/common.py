@@ -30,11 +30,8 @@ def with_project(command: Command) -> Command:
     def opened(folder: Path, **options: Any) -> None:
         from pipeline.project import Project
 
-        bars = ProgressBars()
-        try:
+        with ProgressBars() as bars:
             command(Project(folder, bars), **options)
-        finally:
-            bars.close()
 
     return opened
 

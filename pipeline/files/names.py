@@ -48,7 +48,7 @@ TEXT_NAMES = (
     keys("keyword, keywords, term, phrase, search, utterance, sentence, question, message"),
 )
 VOLUME_NAMES = keys(
-    "search volume, avg monthly searches, monthly searches, volume, suchvolumen, volumen, volume de recherche"
+    "search volume, avg monthly searches, monthly searches, volume, vol, suchvolumen, volumen, volume de recherche"
 )
 # Best first: impressions come nearer than clicks to how often something was searched for.
 COUNT_NAMES = (
@@ -60,7 +60,7 @@ COUNT_NAMES = (
         "показы, 表示回数, 展示次数, 노출수"
     ),
     keys("clicks, klicks, clics, cliques, clic, klikken, kliknięcia, клики, クリック数, 点击次数, 클릭수"),
-    keys("hits, events, sessions, visits, views, pageviews, users"),
+    keys("hits, events, sessions, visits, views, pageviews, users, cnt"),
 )
 LABELER_NAMES = keys("labeler, labeller, annotator, labeled by, labelled by")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.files.atomic import whole_file
-from pipeline.files.write.sheets import Column, Sheet, _write_rows, open_text
+from pipeline.files.write.sheets import Column, Sheet, open_text, write_rows
 
 
 def write_csv(path: Path, rows: Sequence[dict[str, Any]]) -> None:
@@ -15,7 +15,7 @@ def write_csv(path: Path, rows: Sequence[dict[str, Any]]) -> None:
     with whole_file(path) as temporary:
         temporary.chmod(0o600)
         with open_text(temporary) as file:  # all ASCII, so it needs no byte-order mark
-            _write_rows(csv.writer(file), [Sheet(columns)], guarded=True)
+            write_rows(csv.writer(file), [Sheet(columns)], guarded=True)
 
 
 def _kind(values: list[Any]) -> str:

@@ -104,7 +104,9 @@ def test_a_whole_file_can_be_dated_and_a_segment_named(file):
         incoming(path, date="1/2/2024")
 
 
-@pytest.mark.parametrize(("heading", "first"), [("Search Volume", 400), ("Searches", 400), ("Clicks", 800)])
+@pytest.mark.parametrize(
+    ("heading", "first"), [("Search Volume", 400), ("Searches", 400), ("Hakumäärä", 400), ("Clicks", 800)]
+)
 def test_a_volume_counts_once_for_each_date_and_segment(heading, first, file):
     places = ["2024-01,UK", "2024-01,UK", "2024-01,US", "2024-02,UK"]
     rows = "".join(f"a,/page{at},{place},400\n" for at, place in enumerate(places))

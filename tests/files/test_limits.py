@@ -83,6 +83,11 @@ def test_other_limits(name, content, message, file, read, monkeypatch):
         read.queries(file(name, content))
 
 
+def test_a_long_category_name():
+    with pytest.raises(UserError, match="over 500 characters"):
+        read_categories(["x" * 501], ReadOptions(), Reading())
+
+
 def test_too_many_categories():
     with pytest.raises(UserError, match="10,000 categories"):
         read_categories([f"c{number}" for number in range(MAX_CATEGORIES + 1)], ReadOptions(), Reading())

@@ -72,6 +72,9 @@ def test_the_sheet_with_queries_is_chosen(tmp_path, read):
     for sheet, rows in ((book.active, [["Date", "Clicks"], ["x", 1]]), (book.create_sheet("Q"), [["Query"], [1099]])):
         for row in rows:
             sheet.append(row)
+    hidden = book.create_sheet("Hidden", 0)
+    hidden.append(["Query"])
+    hidden.sheet_state, book.active = "hidden", 1
     book.save(tmp_path / "a.xlsx")
     assert read.queries(tmp_path / "a.xlsx") == ["1099"]
     assert '"Q"' in read.notes

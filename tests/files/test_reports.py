@@ -27,7 +27,8 @@ BOTH = [("a", 90), ("b", 240)]
         "Page,Keywords,Top keyword,Top keyword: Volume\n/x,3,a,90\n/y,4,b,240\n",
         "Report,January 2026\nOrganic search query,Position,Organic clicks\na,1.5,90\nb,2.5,240\n",
         "query|count\na|90\nb|240\n",
-        "a,90\nb,240\n",
+        "a,90\nb,240\nTotal,330\n",
+        "Label,Searches\na,90\nb,240\n",
         "query,count\na,90.00\nb,2.4e2\n",
     ],
 )
@@ -87,6 +88,7 @@ def test_a_typed_fraction_is_never_read_as_thousands(fraction, tmp_path, read):
         + "\n# y\nSearch term,Event count\na,90\nb,240\n\n# z\nCity,Users\nc,1\n",
         "query,clicks\na,90\nb,240\nTotal,330\n\nMade on Monday\n",
         "```csv\nquery,clicks\na,90\nb,240\n```\n",
+        "query,clicks\na,90\nb,240\n합계: 검색어,330\n전체: 계정,900\n",
         "query,clicks\n\na,90\n\nb,240\n\n",
     ],
 )
@@ -101,6 +103,8 @@ def test_only_the_table_is_read(name, content, file, read):
         ["a,1", "b,2", "c,3"],
         ["a,100", "b,200", "c,300", "d,600"],
         ["a,1", "b,2", "Total: 3 items missing,5"],
+        ["a,1", "b,2", "Total: 3 items missing,3"],
+        ["a,5", "b,2", "wrong total,7"],
         ["total,900", "a,5", "total gym,2"],
         ["a,9", "b,5", "Total,2"],
         ["a,1", "Re: hello,1", "Re: hello again,1"],

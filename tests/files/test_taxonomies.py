@@ -9,6 +9,7 @@ from pipeline.files.records import Reading, ReadOptions
 
 TREE = ["A", "A\\x", "B", "B\\x"]
 NESTED = [{"id": id, "name": name, "children": [{"id": id + 1, "name": "x"}]} for id, name in ((1, "A"), (3, "B"))]
+FULL_NAMES = [{"id": id, "name": "x", "full_name": name.replace("\\", " > ")} for id, name in enumerate(TREE, 1)]
 
 
 def listed(path):
@@ -36,6 +37,10 @@ def listed(path):
         ("a.csv", "id,parent,name\n1,,A\n2,1.0,x\n3,,B\n4,3.0,x\n", "1 2 3 4"),
         ("a.csv", "Tier 2,Tier 1\n,A\nx,A\n,B\nx,B\n", ""),
         ("a.txt", "```\n1 – A\n2 – A › x\n3 – B\n4 – B › x\n```", "1 2 3 4"),
+        ("a.txt", "#Version: 2\nA\n  x\nB\n  x\n", ""),
+        ("a.txt", "A\n\tx\nB\n\tx\n", ""),
+        ("a.csv", "Criterion ID,Category\n1,/A\n2,/A/x\n3,/B\n4,/B/x\n", "1 2 3 4"),
+        ("a.json", json.dumps({"verticals": [{"name": "all", "categories": FULL_NAMES}]}), "1 2 3 4"),
         ("a.csv", "L1,L2\nA,\nA,x\nB,\nB,x\n", ""),
         ("a.csv", "Ebene 1;Ebene 2\nA;\n;x\nB;\n;x\n", ""),
         ("a.csv", "Category 1,Category 2\nA,\nA,x\nB,\nB,x\n", ""),

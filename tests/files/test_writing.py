@@ -125,6 +125,11 @@ def test_too_many_rows_for_xlsx_leave_no_file(tmp_path, monkeypatch):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_long_text_is_cut_to_what_an_xlsx_cell_holds(tmp_path):
+    write_predictions(tmp_path / "a.xlsx", [PredictionBatch([Prediction("a" * 40_000, ())])], 1)
+    assert len(openpyxl.load_workbook(tmp_path / "a.xlsx").active["A2"].value) == 32_767
+
+
 def test_an_interrupted_write_keeps_the_old_file(file, tmp_path):
     path = file("a.csv", "old")
     with pytest.raises(KeyboardInterrupt), whole_file(path) as temporary:

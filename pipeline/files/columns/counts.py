@@ -96,7 +96,11 @@ def counts_are_volumes(table: Table, text: int, count: int) -> bool:
         return True
     if any(mentions(name, tier) for tier in (COUNT_NAMES[0], *COUNT_NAMES[3:])):
         return False
-    pairs = [(cell_text(row, text), cell_text(row, count)) for row in table.sample]
+    return _repeats_for_each_page(table, text, count)
+
+
+def _repeats_for_each_page(table: Table, text: int, column: int) -> bool:
+    pairs = [(cell_text(row, text), cell_text(row, column)) for row in table.sample]
     repeats_agree = len(set(pairs)) == len(dict(pairs)) < len(pairs)
     return repeats_agree and any(is_address(as_text(value)) for value in table.sample[0])
 
@@ -136,7 +140,7 @@ def _measures_something_else(name: str) -> bool:
 
 
 def _by_shape(table: Table, text: int, numeric: list[int]) -> list[int]:
-    """For headings in any language: what a click-through rate divides by, or the number that a report is sorted by."""
+    """For headings in any language: what a click-through rate divides by, a volume, or what the rows are sorted by."""
     if table.header is None:
         return numeric if len(table.names) == 2 and text == 0 else []
     whole = [at for at in numeric[:12] if not _measures_something_else(table.names[at]) and whole_numbers(table, at)]
@@ -144,6 +148,9 @@ def _by_shape(table: Table, text: int, numeric: list[int]) -> list[int]:
     for clicks, shown in permutations(whole, 2):
         if any(_is_quotient(table, rate, clicks, shown) for rate in rates):
             return [shown, clicks]
+    volumes = [at for at in whole if _repeats_for_each_page(table, text, at) and max(whole_numbers(table, at)) > 100]
+    if len(volumes) == 1:
+        return volumes
     if len(whole) == 1:
         counts = whole_numbers(table, whole[0])
         steps = [above - below for above, below in pairwise(counts)]

@@ -86,7 +86,8 @@ def _could_be_header(row: Row, below: Sequence[Row], expected: Expected) -> bool
     cells = filled(row)
     names = sum(map(expected.is_name, cells[:_SHORT]))
     if len(cells) == 1:
-        return not any(expected.is_category(text) for other in below for text in filled(other[1:_SHORT]))
+        others = (text for other in below for text in filled(other[1:_SHORT]))
+        return not is_count_name(cells[0]) and not any(map(expected.is_category, others))
     if _heads_flags(row, below, expected):
         return True
     if names == 1 and sum(map(is_number, cells)) == len(cells) - 1:
@@ -128,9 +129,8 @@ def _heads_flags(row: Row, below: Sequence[Row], expected: Expected) -> bool:
     known, names = expected.categories, [as_text(value).strip() for value in row[:_SHORT]]
     headed = [column for column, name in enumerate(names) if known and name and known.in_heading(name)]
     flags = [text for column in headed for text in _column(below, column)]
-    return (
-        len(headed) > 1 and not all(is_flag(names[at]) for at in headed) and 2 * sum(map(is_flag, flags)) > len(flags)
-    )
+    is_named = len(headed) > 1 or any(map(is_text_name, names))
+    return is_named and not all(is_flag(names[at]) for at in headed) and 2 * sum(map(is_flag, flags)) > len(flags)
 
 
 def _looks_like(row: Row, below: Sequence[Row]) -> bool:

@@ -68,7 +68,7 @@ def _text_candidates(table: Table, expected: Expected) -> list[int]:
         at for at in wordy if not is_recognised(names[at]) and not _IDENTIFIER_NAME.fullmatch(column_key(names[at]))
     ]
     sentences = [at for at in others if not _holds_codes(table, at)]
-    return next(filter(None, (*headed, *tiers[:2], *endings, sentences, tiers[2], others)), [])
+    return next(filter(None, (*headed, *tiers[:2], *endings, sentences, tiers[2], others, wordy)), [])
 
 
 def _ends_in(name: str, phrases: frozenset[str]) -> bool:

@@ -11,6 +11,7 @@ from pipeline.files.columns.roles import describe, named_column
 from pipeline.files.limits import MAX_CATEGORIES, MAX_CATEGORY_LENGTH, MAX_TEXT_LENGTH
 from pipeline.files.names import column_key, family, is_label_name, is_text_name, keys, mentions
 from pipeline.files.notes import Tally, error_at, quoted
+from pipeline.files.read.category_paths import ID, Listed, as_paths, has_levels
 from pipeline.files.records import ListedCategory, Reading, ReadOptions
 from pipeline.files.table import (
     Row,
@@ -26,24 +27,19 @@ from pipeline.files.table import (
 )
 from pipeline.normalise import LEVEL_SEPARATOR, category_key, category_name, collapse
 
-Listed = list[tuple[int, ListedCategory]]  # with its line
-
 _NAMES = keys("name, title, display name")
 _PATHS = keys("path, full name, full path, category path, breadcrumb")
-_IDS = keys("id, unique id, category id, label id, code, category code, key")
+_IDS = keys("id, code")
 _PARENTS = keys("parent")
 _DESCRIPTIONS = keys("description, definition, beschreibung, descripción")
 _CHILDREN = keys("children, subcategories")
 TAXONOMY_HEADINGS = ("name", "unique id", "parent id", "full name", "description")
 
-_ID_BEFORE_NAME = re.compile(r"(\d[\d.]*|\S+/\S+|[A-Za-z]{1,4}[-_]?\d[\w.-]*)(?:\s+[-–—]|\s*:)\s+(\S.*)")
-_ARROW = re.compile(r"\s*[>›»]+\s*")
-
 
 def categories_in(table: Table, options: ReadOptions, reading: Reading) -> list[ListedCategory]:
     found: dict[str, ListedCategory] = {}
     merged = Tally("Merged repeats of a category, and spellings that differ only in case or spacing")
-    for line, listed in _with_levels(_with_ids(_listed(table, options, reading)), reading):
+    for line, listed in as_paths(_listed(table, options, reading), reading):
         name, code = category_name(valid_unicode(listed.name)), collapse(valid_unicode(listed.code))
         if max(len(name), len(code)) > MAX_CATEGORY_LENGTH:
             raise error_at(reading, line, f"a category's name is over {MAX_CATEGORY_LENGTH} characters. Shorten it.")
@@ -82,22 +78,22 @@ def _listed(table: Table, options: ReadOptions, reading: Reading) -> Listed:
         described = f", and their descriptions from {describe(table, [about])}" if about is not None else ""
         reading.notes.append(f"Took the categories from column {describe(table, columns)}{described}.")
     if _are_levels(table, columns):
-        names = [[name] for name in _level_names(table.sample, columns)]
+        found = [[ListedCategory(name)] for name in _level_names(table.sample, columns)]
     elif parent is not None and parent not in columns:
-        names = [[name] for name in _under_parents(rows, columns[0], code, parent, reading)]
+        found = [[ListedCategory(name)] for name in _under_parents(rows, columns[0], code, parent, reading)]
     else:
-        names = [[each.name for column in columns for each in _tree(cell(row, column))] for _, row in rows]
+        found = [[each for column in columns for each in _tree(cell(row, column))] for _, row in rows]
     return [
-        (line, ListedCategory(name, cell_text(row, code), cell_text(row, about)))
-        for (line, row), some in zip(rows, names, strict=True)
-        for name in some
+        (line, ListedCategory(each.name, each.code or cell_text(row, code), each.description or cell_text(row, about)))
+        for (line, row), some in zip(rows, found, strict=True)
+        for each in some
     ]
 
 
 def _without_comments(table: Table, reading: Reading) -> list[tuple[int, Row]]:
-    comments, rows = Tally("Left out comments"), []
+    comments, rows = Tally("Left out comments"), list[tuple[int, Row]]()
     for line, row in table.rows():
-        if is_comment(row):
+        if is_comment(row) or not rows and re.match(r"#\w.*:", cell_text(row, 0)):
             comments.add(line)
         elif filled(row):
             rows.append((line, row))
@@ -109,10 +105,16 @@ def _id_column(table: Table) -> int | None:
     if len(table.names) == 1 or any(map(is_text_name, table.names)) and any(map(is_label_name, table.names)):
         return None  # in a file of labels, an id is the row's
     if table.header:
-        return table.find(*_IDS)
+        headed = (at for at, name in enumerate(table.header) if mentions(name, _IDS) and not mentions(name, _PARENTS))
+        return next((at for at in headed if _are_ids(table.examples(at))), None)
     first = table.examples(0)
-    are_ids = all(_ID_BEFORE_NAME.fullmatch(f"{text} - name") for text in first)
+    are_ids = all(map(ID.fullmatch, first))
     return 0 if are_ids and len(set(first)) == len(table.sample) else None
+
+
+def _are_ids(texts: list[str]) -> bool:
+    """`Tax code` may head the names themselves, or a value that many share."""
+    return len(set(texts)) == len(texts) and not any(" " in text for text in texts)
 
 
 def _name_columns(table: Table, taken: set[int | None], options: ReadOptions, reading: Reading) -> list[int]:
@@ -131,7 +133,7 @@ def _name_columns(table: Table, taken: set[int | None], options: ReadOptions, re
         [at for at in wordy if at in headed],
         [at for at, name in zip(wordy, families, strict=True) if name and families.count(name) > 1],  # L1, L2, L3
         [at for at in wordy if column_key(names[at]) in _NAMES][:1],
-        [at for at in wordy if any(LEVEL_SEPARATOR in text or " > " in text for text in table.examples(at))],
+        [at for at in wordy if any(map(has_levels, table.examples(at)))],
         [at for at in wordy if is_text_name(names[at])][:1],
         wordy if len(wordy) < 2 or _branches(table, wordy) else [],
     )
@@ -173,7 +175,7 @@ def _under_parents(
     by_key = {category_key(cell_text(row, at)): row for at in (name, code) for _, row in rows if cell_text(row, at)}
     for line, row in rows:
         path = cell_text(row, name)
-        while not _has_levels(cell_text(row, name)):
+        while not has_levels(cell_text(row, name)):
             above = cell_text(row, parent)
             found = by_key.get(category_key(above)) or by_key.get(above.removesuffix(".0"))  # as pandas writes ids
             if found is row or found is None and above.lower() in ("", "0", "-1", "-", "null", "none", "root"):
@@ -188,10 +190,6 @@ def _under_parents(
         yield path
 
 
-def _has_levels(name: str) -> bool:
-    return LEVEL_SEPARATOR in name or " > " in name
-
-
 def _tree(tree: Any) -> Iterator[ListedCategory]:
     """`{"Living": ["Travel"]}` gives `Living\\Travel`. So does a `name` with `children`, after `Living` itself."""
     if isinstance(tree, list):
@@ -199,6 +197,8 @@ def _tree(tree: Any) -> Iterator[ListedCategory]:
             yield from _tree(child)
     elif not isinstance(tree, dict):
         yield from [ListedCategory(as_text(tree))] * (tree is not None)
+    elif isinstance(path := _field(tree, _PATHS), str):  # its children are listed beside it
+        yield ListedCategory(path, as_text(_field(tree, _IDS)), as_text(_field(tree, _DESCRIPTIONS)))
     elif isinstance(name := _field(tree, _NAMES), str):
         yield ListedCategory(name, as_text(_field(tree, _IDS)), as_text(_field(tree, _DESCRIPTIONS)))
         yield from _under(name, _field(tree, _CHILDREN))
@@ -213,29 +213,3 @@ def _under(parent: str, children: Any) -> list[ListedCategory]:
 
 def _field(record: dict[str, Any], names: frozenset[str]) -> Any:
     return next((value for key, value in record.items() if column_key(key) in names), None)
-
-
-def _with_ids(listed: Listed) -> Listed:
-    """Google's `11 - Garden > Tools` and Shopify's `gid://... : Garden > Tools`, if most lines are so."""
-    matches = [None if each.code else _ID_BEFORE_NAME.fullmatch(each.name.strip()) for _, each in listed]
-    worded = [match for match in matches if match and not match[2][0].isdigit()]  # `18 - 24` is a name
-    if 3 * len(worded) <= 2 * len(listed):
-        return listed
-    return [
-        (line, replace(each, code=match[1], name=match[2]) if match else each)
-        for (line, each), match in zip(listed, matches, strict=True)
-    ]
-
-
-def _with_levels(listed: Listed, reading: Reading) -> Listed:
-    """`>` separates levels where it makes a tree, so `Price > 100` in a flat list stays one name."""
-    names = [each.name.strip() for _, each in listed]
-    if any(LEVEL_SEPARATOR in name for name in names):
-        return listed
-    separator = re.compile("/") if all(name.startswith("/") for name in names) else _ARROW
-    paths = {tuple(separator.split(name)) for name in names}
-    deep = sum(len(path) > 1 for path in paths)
-    if not deep or 2 * deep <= len(paths) and len({path[0] for path in paths}) == len(paths):
-        return listed
-    reading.notes.append(f"Read the levels from the names. Categories are written with {LEVEL_SEPARATOR} between them.")
-    return [(line, replace(each, name=LEVEL_SEPARATOR.join(separator.split(each.name)))) for line, each in listed]

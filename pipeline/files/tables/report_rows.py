@@ -36,7 +36,8 @@ def below_header(
     if position is None and expected.header_row:
         raise UserError(f"{reading.name} has no row {expected.header_row} near its start. Check --header-row.")
     if position is None:
-        return Table(None, blocks, types or [])
+        may_have_totals = not (expected.every_row or expected.categories or expected.lists_categories)
+        return Table(None, _without_totals(blocks, reading) if may_have_totals else blocks, types or [])
     header, rest = _take_header(blocks, position, reading)
     if expected.header_row is None and not any(map(expected.is_name, header)):
         took = f"Took {reading.unit} {reading.header_row} for the header."
@@ -76,6 +77,21 @@ def _take_header(blocks: Iterator[Block], position: int, reading: Reading) -> tu
     return [as_text(value) for value in first.rows[0]], chain([Block(first.rows[1:], first.lines[1:])], rest)
 
 
+def _with_last_marked(blocks: Iterator[Block]) -> Iterator[tuple[Block, bool]]:
+    for block, following in pairwise(chain((block for block in blocks if block.rows), [None])):
+        assert block is not None
+        yield block, following is None
+
+
+def _without_totals(blocks: Iterator[Block], reading: Reading) -> Iterator[Block]:
+    totals = None
+    for block, is_last in _with_last_marked(blocks):
+        totals = totals or Totals([row for row in block.rows[:200] if len(row) > 1])
+        yield totals.removed_from(block, is_last)
+    if totals:
+        totals.left_out.report(reading)
+
+
 class _ReportRows:
     def __init__(self, header: list[str], check_width: bool, reading: Reading) -> None:
         self._header, self._reading = header, reading
@@ -84,23 +100,24 @@ class _ReportRows:
         self._numeric: list[int] = []
         self._after_gap = self._in_other_table = False
         self._repeats, self._comments = Tally("Left out the repeated header"), Tally("Left out comments")
-        self._others, self._totals = Tally("Left out another table"), Tally("Left out totals")
+        self._others = Tally("Left out another table")
 
     def data(self, blocks: Iterator[Block], every_row: bool) -> Iterator[Block]:
         totals = None
-        for block, following in pairwise(chain((block for block in blocks if block.rows), [None])):
-            assert block is not None
+        for block, is_last in _with_last_marked(blocks):
             if totals is None:
                 first = self._first_rows(block)
                 columns = range(0 if self._is_ours else len(self._header))
                 self._numeric = [at for at in columns if _mostly_numbers([cell_text(row, at) for row in first])]
                 totals = Totals([] if self._is_ours else first)
-            kept = self._without_totals(self._sections(block), totals, following is None)
+            sections = self._sections(block)
+            kept = _joined([totals.removed_from(each, is_last or each is not sections[-1]) for each in sections])
             if self._check_width:
                 self._refuse_wider_rows(kept)
             yield block if every_row else kept
-        for tally in () if every_row else (self._repeats, self._comments, self._others, self._totals):
-            tally.report(self._reading)
+        if totals and not every_row:
+            for tally in (self._repeats, self._comments, self._others, totals.left_out):
+                tally.report(self._reading)
 
     def _first_rows(self, block: Block) -> list[Row]:
         """Those before any comment or gap, which may be followed by another table."""
@@ -155,17 +172,6 @@ class _ReportRows:
             len(row) != len(self._header) or any(not is_missing(cell_text(row, at)) for at in self._numeric)
         )
 
-    def _without_totals(self, sections: list[Block], totals: Totals, is_last: bool) -> Block:
-        kept = []
-        for section in sections:
-            found = totals.find(section, is_last or section is not sections[-1])
-            for position in sorted(found):
-                self._totals.add(section.lines[position])
-            kept.append(section.without(found) if found else section)
-        if len(kept) == 1:
-            return kept[0]
-        return Block([row for part in kept for row in part.rows], [line for part in kept for line in part.lines])
-
     def _refuse_wider_rows(self, block: Block) -> None:
         width = len(self._header)
         if max(map(len, block.rows), default=0) > width:
@@ -173,6 +179,12 @@ class _ReportRows:
                 if filled(row[width:]):
                     problem = f"{len(row)} cells under a header of {width}. Put quotes around text with separators."
                     raise error_at(self._reading, line, problem)
+
+
+def _joined(blocks: list[Block]) -> Block:
+    if len(blocks) == 1:
+        return blocks[0]
+    return Block([row for block in blocks for row in block.rows], [line for block in blocks for line in block.lines])
 
 
 def _mostly_numbers(texts: list[str]) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from pipeline.files.columns.counts import is_missing, parse_count
+from pipeline.files.notes import Tally
 from pipeline.files.table import Block, Row, cell, cell_text, filled, is_number
 
 _WORDS = (
@@ -14,7 +15,7 @@ _WORDS = (
     "(?:zwischen)?summe|insgesamt|(?:eind)?totaal|somme|suma|summa|razem|łącznie|celkem|yhteensä|i alt|toplam|"
     "összesen|итого|всего|合計|総計|总计|合计|總計|합계|총계|الإجمالي"
 )
-_WORDING = re.compile(rf"(?:{_WORDS})\s?(?:$|[:：(]|[-–—] )|.* total$", re.IGNORECASE)
+_WORDING = re.compile(rf"(?i:{_WORDS})\s?(?:$|(?:[:：(]|[-–—] )(?!\s*\d))|.* Total$")
 _ANY_WORD = re.compile(_WORDS.lower())
 _EDGE = 12  # Google Ads closes a report with several totals
 _MOST_COLUMNS = 4
@@ -46,9 +47,16 @@ class Totals:
         self._worded = [at for at in columns if mostly(at, lambda text: bool(text) and not is_number(text))]
         self._whole, self._part = self._no_sums(), self._no_sums()
         self._is_first = True
+        self.left_out = Tally("Left out totals")
 
-    def find(self, block: Block, is_last: bool) -> set[int]:
-        """The positions of totals among the next rows. With `is_last`, their table ends, and a new one may start."""
+    def removed_from(self, block: Block, is_last: bool) -> Block:
+        """The next rows without their totals. With `is_last`, their table ends, and a new one may start."""
+        found = self._find(block, is_last)
+        for position in sorted(found):
+            self.left_out.add(block.lines[position])
+        return block.without(found) if found else block
+
+    def _find(self, block: Block, is_last: bool) -> set[int]:
         rows, found = block.rows, set[int]()
         if not self._summed or not rows:
             return found
@@ -75,7 +83,7 @@ class Totals:
         """Where the rows start that may be totals: those that read like one, or else the last with numbers."""
         lowest = max(len(rows) - _EDGE, 1)
         start = next((at for at in reversed(range(lowest, len(rows))) if self._has_numbers(rows[at])), len(rows))
-        while lowest < start < len(rows) and (self._label(rows[start - 1]) or self._has_sibling(rows, start - 1)):
+        while lowest < start < len(rows) and (self._label(rows[start - 1]) or self._prefix(rows[start - 1])):
             start -= 1
         return start
 
@@ -101,8 +109,8 @@ class Totals:
                 is_total = equal or covering and not label.islower() and (is_summary or is_bare)
             else:
                 is_total = _beyond_chance(equal) or is_large and self._has_sibling(rows, position)
-            is_footnote = closes and position - 1 in found and not self._has_numbers(row)
-            if is_total or is_footnote:
+            is_footer = not self._has_numbers(row) or covering and self._prefix(row)
+            if is_total or closes and position - 1 in found and is_footer:
                 found.add(position)
             elif closes:
                 self._add([row])

@@ -79,15 +79,15 @@ def _header_and_rows(sheets: Iterable[Sheet]) -> Iterator[Row]:
 
 
 def write_tab_separated(file: IO[str], sheets: Iterable[Sheet], guarded: bool) -> None:
-    _write_rows(csv.writer(file, delimiter="\t", lineterminator="\n"), sheets, guarded)
+    write_rows(csv.writer(file, delimiter="\t", lineterminator="\n"), sheets, guarded)
 
 
 def _write_csv(file: IO[str], sheets: Iterable[Sheet]) -> None:
     file.write("\ufeff")  # without the mark, Excel reads UTF-8 as the local code page
-    _write_rows(csv.writer(file), sheets, guarded=True)
+    write_rows(csv.writer(file), sheets, guarded=True)
 
 
-def _write_rows(writer: Any, sheets: Iterable[Sheet], guarded: bool) -> None:
+def write_rows(writer: Any, sheets: Iterable[Sheet], guarded: bool) -> None:
     for number, sheet in enumerate(sheets):
         if number == 0:
             writer.writerow(map(guard if guarded else str, sheet.names))
