@@ -25,9 +25,10 @@ BLOCK_CHARACTERS = 1 << 20
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _NUMBER_OR_DATE = re.compile(r"[-+<>$€£]? ?\d[\d\s.,:/'’TZ+-]*[%€]?|\d+([.,]\d+)?[KM]|-+")
 _ADDRESS = re.compile(r"(https?://|/)\S*|[^\s@]+@[^\s@]+\.\w+")
+_ZEROS = re.compile(r"(?<=^[01])([.,]0{1,2})?(e\+?0+)?$")  # 1.0, and 1E+00
 _COMMENT = re.compile(r"#($|[\s#=-])")
-_FLAGS = {"0": False, "0.0": False, "false": False, "no": False, "n": False, "": False}
-_FLAGS |= {"1": True, "1.0": True, "true": True, "yes": True, "y": True, "x": True, "✓": True}
+_FLAGS = {"0": False, "false": False, "no": False, "n": False, "": False}
+_FLAGS |= {"1": True, "true": True, "yes": True, "y": True, "x": True, "✓": True}
 _ARROW_TYPES = {
     frozenset({bool}): "bool",
     frozenset({int}): "int64",
@@ -181,7 +182,7 @@ def is_comment(row: Row) -> bool:
 
 def flag(text: str) -> bool | None:
     """What a cell of a one-hot column says."""
-    return _FLAGS.get(text.lower())
+    return _FLAGS.get(_ZEROS.sub("", text.lower()))
 
 
 def is_flag(text: str) -> bool:

@@ -28,6 +28,8 @@ def options(**texts):
     ("name", "content"),
     [
         ("a.csv", "id,text,Food,Sport,is_test\n1,a,1,0,1\n2,b,1,1,0\n"),
+        ("a.csv", "text;Food;Sport\na;1E+00;0\nb;1,0;1\n"),
+        ("a.tsv", "# Exported: today\na\tFood\nb\tFood\tSport\n"),
         ("a.csv", "body;food;sport\na;x;\nb;X;x\n"),
         ("a.csv", "text,label_Food,label_Sport\na,True,False\nb,True,True\n"),
         ("a.tsv", "text\tFood\tSport\na\t1.0\t0.0\nb\t1.0\t1.0\n"),
@@ -65,6 +67,7 @@ def test_all_zeros_is_none_applies_and_all_empty_is_no_answer(file, read):
         ("a.csv", "text,Food,Sprot,Food and Drink\na,0,1,0\nb,1,0,0\n", "line 2.*Sprot"),
         ("a.csv", "text,Food,Food and Drink,Sprot\na,0,0,1\nb,1,0,0\n", "line 2.*Sprot"),
         ("a.csv", "text,Food,Sport\na,0,1\nb,maybe,0\n", "line 3.*maybe.*ones and zeros"),
+        ("a.csv", "text,Food,Sport\na,0.9,1\nb,0.2,0\nc,1,0\n", "line 2.*0.9"),
         ("a.jsonl", lines({"text": "a", "label": [0, 0, 0, 1]}), "ones and zeros"),
         ("a.jsonl", lines({"text": "a", "cats": {"Food": 0.93, "Sport": 0.07}}), "model's scores"),
         ("a.jsonl", lines({"text": "a", "cats": {"Fod": 1.0, "Sport": 0.0}}), "Fod"),

@@ -89,7 +89,8 @@ def _with_misspelt(
     misspelt = [at for at in others if flagged[0] < at < flagged[-1] or known.resembles(table.names[at], 0.7)]
     if left_out := [column for column in others if column not in misspelt]:
         reading.notes.append(f"Left out column {describe(table, left_out[:6])}, whose heading is no category.")
-    return sorted(flagged + misspelt)
+    headed = [at for at in free if at < len(table.names) and known.in_heading(table.names[at])]  # whatever they hold
+    return sorted({*flagged, *misspelt, *headed})
 
 
 def _named(table: Table, name: str, reading: Reading) -> int:

@@ -33,7 +33,7 @@ def delimited_table(text: TextFile, extension: str, expected: Expected) -> Table
     is_quoted = separator != "\t" or may_quote and _is_well_quoted(text, separator)
     blocks = _csv_blocks(text, separator) if is_quoted else _split_blocks(text, separator, extension == ".tsv")
     if position is None and expected.header_row is None and not expected.every_row:
-        blocks = without_titles(blocks, head, separator != "\t", text.reading)  # a KDD query may start with #
+        blocks = without_titles(blocks, head, separator == "\t", text.reading)
     return below_header(blocks, position, expected, text.reading, check_width=is_quoted)
 
 

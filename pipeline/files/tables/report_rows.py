@@ -48,10 +48,11 @@ def below_header(
     return Table([name.strip() for name in header], rest, types or [])
 
 
-def without_titles(blocks: Iterator[Block], head: list[Row], has_comments: bool, reading: Reading) -> Iterator[Block]:
+def without_titles(blocks: Iterator[Block], head: list[Row], is_kdd: bool, reading: Reading) -> Iterator[Block]:
     """With no header: leaves out the comments, or a few lone cells and a gap, above the first full row."""
     above = list(takewhile(lambda row: len(filled(row)) < 2, head))
-    are_comments = has_comments and all(is_comment(row) for row in above if filled(row))
+    # A KDD query may start with # and stand alone, so there a comment must read like `# Exported: today`.
+    are_comments = all(is_comment(row) and (":" in row[0] or not is_kdd) for row in above if filled(row))
     is_title = 0 < len(above) < 6 and not filled(above[-1])
     count = len(above) if (are_comments or is_title) and len(above) < len(head) else 0
     return _after_titles(blocks, count, reading)
