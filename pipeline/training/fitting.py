@@ -24,7 +24,7 @@ class LinearFit:
 
 def fit_linear(problem: Problem, seed: int, learner: Learner, fixed: dict[str, float] | None = None) -> LinearFit:
     hyperparameters = tune(problem, seed, fixed)
-    held_out = held_out_margins(problem, hyperparameters, folds_of(problem.examples.labels, seed), learner)
+    held_out = held_out_margins(problem, hyperparameters, folds_of(problem, seed), learner)
     return LinearFit(hyperparameters, learner(problem, hyperparameters), *held_out)
 
 
@@ -40,4 +40,5 @@ def held_out_margins(
     parts = [
         learner(problem.take(np.delete(every, fold)), hyperparameters).margins(features.take(fold)) for fold in folds
     ]
-    return np.concatenate(folds), np.concatenate(parts)
+    rows = np.concatenate(folds)
+    return rows, problem.as_answered(rows, np.concatenate(parts))

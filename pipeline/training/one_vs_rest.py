@@ -13,9 +13,10 @@ ENOUGH_HELD_OUT = 800
 FOLD_TOLERANCE = 0.3
 
 
-def folds_of(size: int, seed: int, every_row: bool = False) -> list[np.ndarray]:
+def folds_of(problem: Problem, seed: int, every_row: bool = False) -> list[np.ndarray]:
     """The rows to hold out in turn. With many labels one fold says enough, unless `every_row` needs a margin."""
-    folds = [fold for fold in np.array_split(np.random.default_rng(seed).permutation(size), FOLDS) if len(fold)]
+    shuffled = np.random.default_rng(seed).permutation(problem.examples.trusted)
+    folds = [fold for fold in np.array_split(shuffled, FOLDS) if len(fold)]
     return folds if every_row or not folds else folds[: -(-ENOUGH_HELD_OUT // len(folds[0]))]
 
 
@@ -45,7 +46,8 @@ def fit_folds(
         fold_costs[fold] = 0
     fit = solve(kernel, signs, costs, offsets, start.coefficients if start else None, FOLD_TOLERANCE)
     by_fold = zip(np.hsplit(fit.margins, len(folds)), folds, strict=True)
-    return FoldFit(fit.coefficients, np.concatenate([margins[fold] for margins, fold in by_fold]))
+    held_out = np.concatenate([margins[fold] for margins, fold in by_fold])
+    return FoldFit(fit.coefficients, problem.as_answered(np.concatenate(folds), held_out))
 
 
 def _kernel(problem: Problem, hyperparameters: Hyperparameters, features: Features) -> Kernel:

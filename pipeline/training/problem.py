@@ -55,7 +55,11 @@ class Problem:
 
     def costs(self, hyperparameters: Hyperparameters) -> np.ndarray:
         """(rows, categories), as the solver takes them."""
-        return np.float32(hyperparameters.cost) * self.examples.weights[:, None] * np.ones_like(self.signs)
+        return np.float32(hyperparameters.cost) * self.examples.weights[:, None] * self.examples.speaks_of
+
+    def as_answered(self, rows: np.ndarray, margins: np.ndarray) -> np.ndarray:
+        """These labels' margins, with nothing speaking for a category that came after the answer."""
+        return np.where(np.arange(margins.shape[1]) < self.examples.known[rows, None], margins, np.float32(NO_EVIDENCE))
 
     def features(self, hyperparameters: Hyperparameters) -> Features:
         return self.rows.blend(hyperparameters.context, hyperparameters.lexical)

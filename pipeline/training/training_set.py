@@ -10,10 +10,11 @@ import numpy as np
 
 from pipeline.normalise import category_levels, query_key
 
-Origin = Literal["person", "name", "keyword", "description"]
+Origin = Literal["person", "machine", "name", "keyword", "description"]
 FROM_THE_LIST: tuple[Origin, ...] = ("name", "keyword", "description")
 KEYWORD_WEIGHT = 2.0  # of all a category's keywords together, where its name has one
 DESCRIPTION_WEIGHT = 1.0
+ENOUGH_BY_PEOPLE = 16
 
 
 class Example(NamedTuple):
@@ -21,6 +22,7 @@ class Example(NamedTuple):
     categories: tuple[int, ...]  # positions in the training set's list; none for "none applies"
     weight: float = 1.0
     origin: Origin = "person"
+    known: int | None = None  # only this many categories, the first ones, existed when the answer was given
 
 
 class DescribedCategory(Protocol):
@@ -63,6 +65,22 @@ class TrainingSet:
         rows = [row for row, example in enumerate(self.examples) for _ in example.categories]
         indicators[rows, [column for example in self.examples for column in example.categories]] = True
         return indicators
+
+    @cached_property
+    def known(self) -> np.ndarray:
+        """For each example, how many of the first categories it speaks of."""
+        return np.array([len(self.categories) if each.known is None else each.known for each in self.examples], int)
+
+    @cached_property
+    def speaks_of(self) -> np.ndarray:
+        """(examples, categories), false where the category came after the answer."""
+        return np.arange(len(self.categories)) < self.known[:, None]
+
+    @cached_property
+    def trusted(self) -> np.ndarray:
+        """The labels that may be held out to judge a model: people's, or all of them while those are too few."""
+        by_people = np.flatnonzero([example.origin == "person" for example in self.examples])
+        return by_people if len(by_people) >= ENOUGH_BY_PEOPLE else np.arange(self.labels)
 
     def take(self, rows: np.ndarray) -> "TrainingSet":
         return TrainingSet(self.categories, [self.examples[row] for row in rows.tolist()])

@@ -38,8 +38,10 @@ def tune(problem: Problem, seed: int, fixed: dict[str, float] | None = None) -> 
     if len(problem.indicators) < FEWEST_ROWS or LADDERS.keys() <= (fixed or {}).keys():
         return start
     if len(problem.indicators) > MOST_ROWS:
-        problem = problem.take(np.random.default_rng(seed).choice(len(problem.indicators), MOST_ROWS, replace=False))
-    folds = folds_of(len(problem.indicators), seed)
+        shuffled = np.random.default_rng(seed).permutation(problem.examples.labels)
+        trusted_first = np.argsort(~np.isin(shuffled, problem.examples.trusted), kind="stable")
+        problem = problem.take(shuffled[trusted_first[:MOST_ROWS]])
+    folds = folds_of(problem, seed)
     truth = problem.indicators[np.concatenate(folds)]
 
     def attempt(hyperparameters: Hyperparameters, fit: FoldFit) -> _Attempt:

@@ -16,7 +16,10 @@ def coarse_to_fine(training: Training) -> Predictor:
     """A category scores its parent's margin, less its distance behind the best sibling."""
     problem, hyperparameters, parents = training.problem, training.hyperparameters, _top_levels(training.problem)
     families = parents[:, None] == np.arange(parents.max() + 1)  # (categories, parents)
-    lifted = [each._replace(categories=tuple(parents[list(each.categories)])) for each in problem.examples.examples]
+    lifted = [
+        each._replace(categories=tuple(parents[list(each.categories)]), known=parents[:known].max(initial=-1) + 1)
+        for each, known in zip(problem.examples.examples, problem.examples.known, strict=True)
+    ]
     names = tuple(map(str, range(families.shape[1])))
     coarse = fit_svm(replace(problem, examples=TrainingSet(names, lifted)), hyperparameters)
 
@@ -41,6 +44,7 @@ def has_no_levels(problem: Problem) -> str | None:
 
 
 def _top_levels(problem: Problem) -> np.ndarray:
-    """By category: a number that is equal for those under one top level."""
+    """By category: a number that is equal for those under one top level. Top levels are numbered as they appear."""
     tops = [query_key(category_levels(name)[0]) for name in problem.examples.categories]
-    return np.unique(tops, return_inverse=True)[1]
+    numbers = {top: number for number, top in enumerate(dict.fromkeys(tops))}
+    return np.array([numbers[top] for top in tops])

@@ -74,7 +74,7 @@ def with_decision(*scorers: Fit) -> Fit:
     """
 
     def fit(training: Training) -> Predictor:
-        folds = folds_of(len(training.texts), training.settings.seed)
+        folds = folds_of(training.problem, training.settings.seed)
         truth = training.problem.indicators[np.concatenate([np.empty(0, int), *folds])]
         trials = [_held_out_scores(scorer, training, folds) for scorer in scorers]
         best = int(np.argmin([fit_curve(_rescaled(each, each), truth)[1].sum() for each in trials])) if folds else 0

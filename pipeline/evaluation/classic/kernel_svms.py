@@ -25,14 +25,15 @@ MOST_WORK = 10**9  # rows squared, times categories
 
 def kernel_svm(similarity: Similarity, training: Training) -> Predictor:
     examples, indicators = training.examples, training.indicators
+    weights, speaks_of = training.problem.examples.weights, training.problem.examples.speaks_of
     gram = similarity(examples, examples, training.hyperparameters).astype(float)
     coefficients, bias = np.zeros(indicators.shape, np.float32), np.ones(indicators.shape[1], np.float32)
     with config_context(assume_finite=True):  # or it scans the same matrix again for every category
-        for category in np.flatnonzero(~indicators.all(axis=0)):  # with no negatives, the answer is always yes
-            svm = SVC(C=COST, kernel="precomputed").fit(
-                gram, indicators[:, category], training.problem.examples.weights
-            )
-            coefficients[svm.support_, category], bias[category] = svm.dual_coef_[0], svm.intercept_[0]
+        for category in np.flatnonzero((speaks_of & ~indicators).any(axis=0)):  # with no negatives, it is always yes
+            rows = np.flatnonzero(speaks_of[:, category])
+            among = gram if len(rows) == len(gram) else gram[np.ix_(rows, rows)]
+            svm = SVC(C=COST, kernel="precomputed").fit(among, indicators[rows, category], weights[rows])
+            coefficients[rows[svm.support_], category], bias[category] = svm.dual_coef_[0], svm.intercept_[0]
     return lambda queries: similarity(queries, examples, training.hyperparameters) @ coefficients + bias
 
 

@@ -28,7 +28,7 @@ def disputes(model: TrainedModel, table: QueryTable) -> list[Dispute]:
     if len(snapshot.training) < LABELS_FOR_DOUBT:
         return []
     problem, queries = training_problem(model.workspace, snapshot), list(snapshot.training)
-    folds = folds_of(len(queries), snapshot.settings.seed, every_row=True)
+    folds = folds_of(problem, snapshot.settings.seed, every_row=True)
     rows, margins = held_out_margins(problem, model.classifier.hyperparameters, folds)
     probabilities, indicators = model.classifier.decision.probabilities(margins), problem.indicators[rows]
     rivals = probabilities * ~indicators

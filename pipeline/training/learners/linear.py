@@ -36,7 +36,8 @@ def fit_vector_space(problem: Problem, hyperparameters: Hyperparameters) -> Line
     With one category a query, the nearest wins. With several, each category has a threshold that lets through the
     same share of the pool as it has of the labels, but no text that is nearer to its negatives.
     """
-    positive, negative = (problem.examples.weights[:, None] * (problem.signs == sign) for sign in (1, -1))
+    weights = problem.examples.weights[:, None] * problem.examples.speaks_of
+    positive, negative = (weights * (problem.signs == sign) for sign in (1, -1))
     means = positive / positive.sum(axis=0) - negative / np.maximum(negative.sum(axis=0), 1e-9)
     model = problem.features(hyperparameters).combination(means)
     lengths = model.lengths + 1e-9
@@ -44,7 +45,7 @@ def fit_vector_space(problem: Problem, hyperparameters: Hyperparameters) -> Line
     background = problem.background(hyperparameters)
     if problem.indicators.sum(axis=1).max(initial=0) <= 1:
         return _on_svm_scale(cosines, background)
-    shares = problem.indicators.mean(axis=0)
+    shares = problem.indicators.sum(axis=0) / problem.examples.speaks_of[: problem.examples.labels].sum(axis=0).clip(1)
     thresholds = np.array([np.quantile(*each) for each in zip(cosines.margins(background).T, 1 - shares, strict=True)])
     return _on_svm_scale(cosines.shifted(-thresholds.clip(min=0)), background)
 

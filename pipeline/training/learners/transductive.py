@@ -100,7 +100,7 @@ def _top_signs(margins: np.ndarray, in_use: np.ndarray, positives: np.ndarray) -
 
 def _probabilities(problem: Problem, hyperparameters: Hyperparameters, margins: np.ndarray) -> np.ndarray:
     """The plain SVM's, calibrated out of fold."""
-    rows, held_out = held_out_margins(problem, hyperparameters, folds_of(len(problem.indicators), seed=0))
+    rows, held_out = held_out_margins(problem, hyperparameters, folds_of(problem, seed=0))
     most_labels = int(problem.indicators.sum(axis=1).max(initial=1))
     return fit_decision(held_out, problem.indicators[rows], most_labels).probabilities(margins)
 
