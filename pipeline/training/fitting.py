@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from pipeline.numerics.linear import LinearModel
+from pipeline.training.large.blocks import WHOLE_ROWS
+from pipeline.training.large.parts import settled_labels
 from pipeline.training.one_vs_rest import fit_folds, fit_svm, folds_of
 from pipeline.training.problem import Hyperparameters, Problem
 from pipeline.training.tuning import tune
@@ -22,10 +24,36 @@ class LinearFit:
     held_out_margins: np.ndarray  # (those rows, categories), each under a model that never saw it
 
 
-def fit_linear(problem: Problem, seed: int, learner: Learner, fixed: dict[str, float] | None = None) -> LinearFit:
-    hyperparameters = tune(problem, seed, fixed)
-    held_out = held_out_margins(problem, hyperparameters, folds_of(problem, seed), learner)
-    return LinearFit(hyperparameters, learner(problem, hyperparameters), *held_out)
+@dataclass(frozen=True)
+class Checked:
+    """What the settled labels show."""
+
+    hyperparameters: Hyperparameters
+    held_out: np.ndarray
+    held_out_margins: np.ndarray
+
+
+# Gives what `build` would, and may keep it under the digest for as long as the features and settings stay the same.
+Keeper = Callable[[str, Callable[[], Checked]], Checked]
+
+
+def fit_linear(
+    problem: Problem,
+    seed: int,
+    learner: Learner,
+    fixed: dict[str, float] | None = None,
+    keep: Keeper = lambda digest, build: build(),
+) -> LinearFit:
+    settled = settled_labels(problem)
+
+    def check() -> Checked:
+        part = problem if len(settled) == problem.examples.labels else problem.take(settled)
+        hyperparameters = tune(part, seed, fixed)
+        return Checked(hyperparameters, *held_out_margins(part, hyperparameters, folds_of(part, seed), learner))
+
+    checked = keep(problem.examples.digest(settled), check)
+    linear = learner(problem, checked.hyperparameters)
+    return LinearFit(checked.hyperparameters, linear, settled[checked.held_out], checked.held_out_margins)
 
 
 def held_out_margins(
@@ -33,12 +61,11 @@ def held_out_margins(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The rows of the folds, and each one's margins under a model that never saw it."""
     if not folds:
-        return np.empty(0, int), np.empty((0, problem.indicators.shape[1]), np.float32)
-    if learner is fit_svm:  # which can solve all folds at once
-        return np.concatenate(folds), fit_folds(problem, hyperparameters, folds).margins
-    features, every = problem.features(hyperparameters), np.arange(len(problem.indicators))
-    parts = [
-        learner(problem.take(np.delete(every, fold)), hyperparameters).margins(features.take(fold)) for fold in folds
-    ]
+        return np.empty(0, int), np.empty((0, len(problem.examples.categories)), np.float32)
     rows = np.concatenate(folds)
-    return rows, problem.as_answered(rows, np.concatenate(parts))
+    if learner is fit_svm and len(problem.rows) <= WHOLE_ROWS:  # which can solve all folds at once
+        return rows, fit_folds(problem, hyperparameters, folds).margins
+    parts = [
+        problem.margins_of(fold, learner(problem.without(fold), hyperparameters), hyperparameters) for fold in folds
+    ]
+    return rows, np.concatenate(parts)

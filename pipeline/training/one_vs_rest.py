@@ -1,30 +1,53 @@
 """One SVM for each category, and its out-of-fold margins."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline.numerics.linear import GRAM_ROWS, Features, LinearModel
-from pipeline.numerics.svm import Kernel, solve
+from pipeline.numerics.linear import GRAM_ROWS, Features, LinearModel, side_by_side
+from pipeline.numerics.svm import TOLERANCE, Kernel, solve
+from pipeline.numerics.vectors import drop_unused_columns
+from pipeline.training.large.blocks import blocks_of
 from pipeline.training.problem import Hyperparameters, Problem
 
 FOLDS = 4
-ENOUGH_HELD_OUT = 800
+ENOUGH_HELD_OUT, MOST_HELD_OUT = 800, 4000
+MOST_HELD_OUT_MARGINS = 1_000_000
 FOLD_TOLERANCE = 0.3
+STRICT_UP_TO_COST = 300
 
 
 def folds_of(problem: Problem, seed: int, every_row: bool = False) -> list[np.ndarray]:
-    """The rows to hold out in turn. With many labels one fold says enough, unless `every_row` needs a margin."""
+    """The rows to hold out in turn. In a large problem one fold says enough, unless `every_row` needs a margin."""
     shuffled = np.random.default_rng(seed).permutation(problem.examples.trusted)
     folds = [fold for fold in np.array_split(shuffled, FOLDS) if len(fold)]
-    return folds if every_row or not folds else folds[: -(-ENOUGH_HELD_OUT // len(folds[0]))]
+    if every_row or not folds:
+        return folds
+    enough = min(ENOUGH_HELD_OUT, MOST_HELD_OUT_MARGINS // len(problem.examples.categories))
+    return [fold[: enough * MOST_HELD_OUT // ENOUGH_HELD_OUT] for fold in folds[: -(-enough // len(folds[0]))]]
 
 
 def fit_svm(problem: Problem, hyperparameters: Hyperparameters) -> LinearModel:
-    features, (prior, bias) = problem.features(hyperparameters), problem.prior(hyperparameters)
-    kernel = _kernel(problem, hyperparameters, features)
-    fit = solve(kernel, problem.signs, problem.costs(hyperparameters), kernel(prior) + bias)
-    return features.combination(prior + fit.coefficients).shifted(bias)
+    examples, features = problem.examples, problem.features(hyperparameters)
+    prior, bias = problem.prior(hyperparameters)
+    lexical, terms = drop_unused_columns(features.lexical)  # or each block would scan a million columns
+    narrow = Features(features.dense, lexical)
+
+    def fit_blocks() -> Iterator[tuple[np.ndarray, LinearModel]]:
+        for block in blocks_of(problem):
+            rows, columns = block.rows, block.columns
+            part, start = narrow.take(rows), prior[rows][:, columns].toarray()
+            signs = np.where(examples.targets[rows][:, columns].toarray(), np.float32(1), np.float32(-1))
+            weights = np.float32(hyperparameters.cost) * examples.weights[rows] * block.stands_for
+            costs = weights[:, None] * (columns < examples.known[rows, None])
+            kernel = part.kernel(columns=len(columns))
+            # The loss grows with the rows and steepens with it, so the same gradient is nearer to the solution.
+            tolerance = TOLERANCE * max(np.sqrt(weights.sum() / STRICT_UP_TO_COST), 1)
+            fit = solve(kernel, signs, costs, kernel(start) + bias[columns], tolerance=tolerance)
+            yield columns, part.combination(start + fit.coefficients)
+
+    return side_by_side(fit_blocks(), terms, len(bias)).shifted(bias)
 
 
 @dataclass(frozen=True)
@@ -38,9 +61,10 @@ class FoldFit:
 def fit_folds(
     problem: Problem, hyperparameters: Hyperparameters, folds: list[np.ndarray], start: FoldFit | None = None
 ) -> FoldFit:
+    """For problems that are small enough to be solved whole."""
     kernel = _kernel(problem, hyperparameters, problem.features(hyperparameters))
     prior, bias = problem.prior(hyperparameters)
-    one_fold = problem.signs, problem.costs(hyperparameters), kernel(prior) + bias
+    one_fold = problem.signs, problem.costs(hyperparameters), kernel(prior.toarray()) + bias
     signs, costs, offsets = (np.tile(each, len(folds)) for each in one_fold)
     for fold, fold_costs in zip(folds, np.hsplit(costs, len(folds)), strict=True):
         fold_costs[fold] = 0

@@ -1,13 +1,17 @@
 """What a model learns from: texts with their categories, each with a weight and an origin."""
 
+import hashlib
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple, Protocol
 
+import msgspec
 import numpy as np
+from scipy import sparse
 
+from pipeline.errors import UserError
 from pipeline.normalise import category_levels, query_key
 
 Origin = Literal["person", "machine", "name", "keyword", "description"]
@@ -15,6 +19,7 @@ FROM_THE_LIST: tuple[Origin, ...] = ("name", "keyword", "description")
 KEYWORD_WEIGHT = 2.0  # of all a category's keywords together, where its name has one
 DESCRIPTION_WEIGHT = 1.0
 ENOUGH_BY_PEOPLE = 16
+MOST_LABELS = 250_000
 
 
 class Example(NamedTuple):
@@ -43,6 +48,12 @@ class TrainingSet:
 
     @classmethod
     def of(cls, categories: Sequence[DescribedCategory], labels: Iterable[Example] = ()) -> "TrainingSet":
+        labels = list(labels)
+        if len(labels) > MOST_LABELS:
+            raise UserError(
+                f"Training takes at most {MOST_LABELS:,} labels, and this project has {len(labels):,}. "
+                "Undo an import of labels, and import a random part of it."
+            )
         made_up = (each for column, category in enumerate(categories) for each in _examples_of(category, column))
         return cls(tuple(category.name for category in categories), [*labels, *made_up])
 
@@ -59,12 +70,18 @@ class TrainingSet:
         return np.array([example.weight for example in self.examples], np.float32)
 
     @cached_property
-    def indicators(self) -> np.ndarray:
+    def targets(self) -> sparse.csr_array:
         """(examples, categories), true where an example has the category."""
-        indicators = np.zeros((len(self.examples), len(self.categories)), bool)
-        rows = [row for row, example in enumerate(self.examples) for _ in example.categories]
-        indicators[rows, [column for example in self.examples for column in example.categories]] = True
-        return indicators
+        columns = np.array([column for example in self.examples for column in example.categories], np.int32)
+        ends = np.cumsum([0, *(len(example.categories) for example in self.examples)], dtype=np.int32)
+        return sparse.csr_array(
+            (np.ones(len(columns), bool), columns, ends), (len(self.examples), len(self.categories))
+        )
+
+    @cached_property
+    def indicators(self) -> np.ndarray:
+        """`targets` in full, for small problems."""
+        return self.targets.toarray()
 
     @cached_property
     def known(self) -> np.ndarray:
@@ -81,6 +98,11 @@ class TrainingSet:
         """The labels that may be held out to judge a model: people's, or all of them while those are too few."""
         by_people = np.flatnonzero([example.origin == "person" for example in self.examples])
         return by_people if len(by_people) >= ENOUGH_BY_PEOPLE else np.arange(self.labels)
+
+    def digest(self, labels: np.ndarray) -> str:
+        """Of these labels and the category list."""
+        content = [self.examples[row] for row in labels.tolist()], self.examples[self.labels :]
+        return hashlib.sha256(msgspec.msgpack.encode(content)).hexdigest()
 
     def take(self, rows: np.ndarray) -> "TrainingSet":
         return TrainingSet(self.categories, [self.examples[row] for row in rows.tolist()])

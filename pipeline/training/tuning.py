@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pipeline.training.calibration import fit_curve
+from pipeline.training.large.parts import tuning_part
 from pipeline.training.one_vs_rest import FoldFit, fit_folds, folds_of
 from pipeline.training.problem import Hyperparameters, Problem
 
@@ -15,7 +16,7 @@ LADDERS = {
     "lexical": (0.4, 0.8),
 }
 NEED_EMBEDDINGS = ("context", "lexical")
-FEWEST_ROWS, MOST_ROWS = 16, 3200
+FEWEST_ROWS = 16
 # A change must win by this many standard errors, so that a few labels do not chase noise. The best cost differs
 # most between data sets, so it moves on less.
 COST_EVIDENCE, OTHER_EVIDENCE = 0.5, 2.5
@@ -35,12 +36,11 @@ class _Attempt:
 def tune(problem: Problem, seed: int, fixed: dict[str, float] | None = None) -> Hyperparameters:
     """Weights named in `fixed` keep the given value, which is how an ingredient is left out."""
     start = Hyperparameters(**(fixed or {}))
-    if len(problem.indicators) < FEWEST_ROWS or LADDERS.keys() <= (fixed or {}).keys():
+    if problem.examples.labels < FEWEST_ROWS or LADDERS.keys() <= (fixed or {}).keys():
         return start
-    if len(problem.indicators) > MOST_ROWS:
-        shuffled = np.random.default_rng(seed).permutation(problem.examples.labels)
-        trusted_first = np.argsort(~np.isin(shuffled, problem.examples.trusted), kind="stable")
-        problem = problem.take(shuffled[trusted_first[:MOST_ROWS]])
+    problem = tuning_part(problem, seed)
+    if problem.examples.labels < FEWEST_ROWS:
+        return start
     folds = folds_of(problem, seed)
     truth = problem.indicators[np.concatenate(folds)]
 

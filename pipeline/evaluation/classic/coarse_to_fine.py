@@ -7,6 +7,7 @@ import numpy as np
 from pipeline.evaluation.classic.interface import Predictor, Queries, Training
 from pipeline.normalise import category_levels, query_key
 from pipeline.numerics.svm import solve
+from pipeline.training.learners.choosing import too_many_cells
 from pipeline.training.one_vs_rest import fit_svm
 from pipeline.training.problem import Problem
 from pipeline.training.training_set import TrainingSet
@@ -25,6 +26,7 @@ def coarse_to_fine(training: Training) -> Predictor:
 
     features, (prior, bias) = problem.features(hyperparameters), problem.prior(hyperparameters)
     kernel, in_family = features.kernel(), (training.indicators @ families)[:, parents]
+    prior = prior.toarray()
     costs = problem.costs(hyperparameters) * in_family
     solution = solve(kernel, problem.signs, costs, kernel(prior) + bias)
     fine = features.combination(prior + solution.coefficients).shifted(bias)
@@ -39,8 +41,8 @@ def coarse_to_fine(training: Training) -> Predictor:
 
 
 def has_no_levels(problem: Problem) -> str | None:
-    is_flat = len(set(_top_levels(problem))) == problem.indicators.shape[1]
-    return "Does not apply: no two categories share a top level." if is_flat else None
+    is_flat = len(set(_top_levels(problem))) == len(problem.examples.categories)
+    return "Does not apply: no two categories share a top level." if is_flat else too_many_cells(problem)
 
 
 def _top_levels(problem: Problem) -> np.ndarray:

@@ -13,6 +13,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from pipeline.evaluation.classic.interface import Predictor, Queries, Training
 from pipeline.numerics.vectors import Rows, drop_unused_columns, unit_rows
+from pipeline.training.learners.choosing import too_many_cells
 from pipeline.training.learners.linear import one_class_a_row
 from pipeline.training.problem import Problem
 
@@ -51,8 +52,10 @@ def nearest_neighbours(count: int, training: Training) -> Predictor:
 
 
 def too_large(problem: Problem) -> str | None:
-    rows = len(problem.signs)
-    return f"Too large: it takes {MOST_ROWS:,} labels, names and keywords, not {rows:,}." if rows > MOST_ROWS else None
+    rows = len(problem.rows)
+    if rows > MOST_ROWS:
+        return f"Too large: it takes {MOST_ROWS:,} labels, names and keywords, not {rows:,}."
+    return too_many_cells(problem)
 
 
 def _by_class(estimator: Any, training: Training) -> Predictor:

@@ -8,6 +8,7 @@ import numpy as np
 from pipeline.data.settings import Settings
 from pipeline.features.views import Views
 from pipeline.training.calibration import fit_curve, fit_decision
+from pipeline.training.learners.choosing import too_many_cells
 from pipeline.training.learners.linear import svm_scale
 from pipeline.training.one_vs_rest import folds_of
 from pipeline.training.problem import Hyperparameters, Problem
@@ -51,8 +52,7 @@ class Training:
         return self.problem.examples.indicators
 
     def without(self, rows: np.ndarray) -> "Training":
-        kept = np.delete(np.arange(len(self.texts)), rows)
-        return replace(self, problem=self.problem.take(kept))
+        return replace(self, problem=self.problem.without(rows))
 
 
 Predictor = Callable[[Queries], np.ndarray]  # gives (queries, categories)
@@ -64,7 +64,7 @@ class ComparedModel:
     fit: Fit  # its predictor gives true where a query gets a category
     features: str
     features_without_encoder: str
-    obstacle: Callable[[Problem], str | None] = lambda problem: None  # why it cannot run; answers at once
+    obstacle: Callable[[Problem], str | None] = too_many_cells  # why it cannot run; answers at once
 
 
 def with_decision(*scorers: Fit) -> Fit:

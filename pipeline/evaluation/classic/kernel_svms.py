@@ -38,7 +38,7 @@ def kernel_svm(similarity: Similarity, training: Training) -> Predictor:
 
 
 def too_large(problem: Problem) -> str | None:
-    rows, categories = problem.signs.shape
+    rows, categories = problem.examples.targets.shape
     most = min(MOST_ROWS, int(np.sqrt(MOST_WORK / categories)))
     if rows <= most:
         return None

@@ -41,7 +41,7 @@ def _estimator(features: tuple[str, str], *scorers: Fit) -> ComparedModel:
 
 MODELS = {
     **{
-        name: ComparedModel(partial(_linear, name), *(BLENDED if kind.uses_embeddings else TFIDF))
+        name: ComparedModel(partial(_linear, name), *(BLENDED if kind.uses_embeddings else TFIDF), kind.obstacle)
         for name, kind in LEARNERS.items()
     },
     "rbf-svm": _kernel_svm(kernel_svms.rbf, BLENDED),

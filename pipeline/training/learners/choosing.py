@@ -6,17 +6,31 @@ from functools import partial
 
 from pipeline.data.settings import Settings
 from pipeline.errors import UserError
+from pipeline.numerics.linear import LinearModel
 from pipeline.training.fitting import Learner
 from pipeline.training.learners.linear import fit_naive_bayes, fit_vector_space
 from pipeline.training.learners.transductive import fit_transductive
 from pipeline.training.learners.unlabelled_rows import Unlabelled
 from pipeline.training.one_vs_rest import fit_svm
+from pipeline.training.problem import Hyperparameters, Problem
+
+MOST_CELLS = 10_000_000
+
+
+def too_many_cells(problem: Problem) -> str | None:
+    """Every model but the SVM holds a number for each example and category."""
+    rows, categories = problem.examples.targets.shape
+    if rows * categories <= MOST_CELLS:
+        return None
+    most = MOST_CELLS // categories
+    return f"Too large: with {categories:,} categories it takes {most:,} labels, names and keywords, not {rows:,}."
 
 
 @dataclass(frozen=True)
 class LinearKind:
     learner: Callable[[Settings], Learner]
     uses_embeddings: bool = True
+    obstacle: Callable[[Problem], str | None] = too_many_cells
 
 
 def _transductive(settings: Settings) -> Learner:
@@ -25,7 +39,7 @@ def _transductive(settings: Settings) -> Learner:
 
 
 LEARNERS = {
-    "svm": LinearKind(lambda settings: fit_svm),
+    "svm": LinearKind(lambda settings: fit_svm, obstacle=lambda problem: None),
     "transductive-svm": LinearKind(_transductive),
     "naive-bayes": LinearKind(lambda settings: fit_naive_bayes, uses_embeddings=False),
     "vector-space": LinearKind(lambda settings: fit_vector_space),
@@ -35,4 +49,12 @@ LEARNERS = {
 def learner_for(settings: Settings) -> Learner:
     if settings.model not in LEARNERS:
         raise UserError(f'The `model` setting cannot be "{settings.model}". Choose from: {", ".join(LEARNERS)}.')
-    return LEARNERS[settings.model].learner(settings)
+    kind = LEARNERS[settings.model]
+    learner = kind.learner(settings)
+
+    def within_limits(problem: Problem, hyperparameters: Hyperparameters) -> LinearModel:
+        if obstacle := kind.obstacle(problem):
+            raise UserError(f'The {settings.model} model cannot be trained. {obstacle} Set `model` to "svm".')
+        return learner(problem, hyperparameters)
+
+    return learner if learner is fit_svm else within_limits

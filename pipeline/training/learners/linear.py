@@ -26,7 +26,7 @@ def fit_naive_bayes(problem: Problem, hyperparameters: Hyperparameters) -> Linea
         for each in (bayes.feature_log_prob_, bayes.class_log_prior_)
     )
     unblended = weights.T / np.float32(hyperparameters.lexical if features.dense.shape[1] else 1)
-    model = LinearModel(np.zeros((features.dense.shape[1], categories), np.float32), terms, unblended, bias)
+    model = LinearModel.of(np.zeros((features.dense.shape[1], categories), np.float32), terms, unblended, bias)
     return _on_svm_scale(model, problem.background(hyperparameters))
 
 
@@ -41,7 +41,7 @@ def fit_vector_space(problem: Problem, hyperparameters: Hyperparameters) -> Line
     means = positive / positive.sum(axis=0) - negative / np.maximum(negative.sum(axis=0), 1e-9)
     model = problem.features(hyperparameters).combination(means)
     lengths = model.lengths + 1e-9
-    cosines = LinearModel(model.dense / lengths, model.terms, model.lexical / lengths, np.zeros_like(model.bias))
+    cosines = LinearModel.of(model.dense / lengths, model.terms, model.lexical / lengths, np.zeros_like(model.bias))
     background = problem.background(hyperparameters)
     if problem.indicators.sum(axis=1).max(initial=0) <= 1:
         return _on_svm_scale(cosines, background)
@@ -64,4 +64,4 @@ def svm_scale(background: np.ndarray) -> tuple[float, float]:
 
 def _on_svm_scale(model: LinearModel, background: Features) -> LinearModel:
     factor, shift = svm_scale(model.margins(background))
-    return LinearModel(factor * model.dense, model.terms, factor * model.lexical, factor * model.bias).shifted(shift)
+    return LinearModel.of(factor * model.dense, model.terms, factor * model.lexical, factor * model.bias).shifted(shift)

@@ -21,7 +21,7 @@ MOST_SWITCHES = 4  # rounds at each cost; every round swaps all the pairs that a
 
 def fit_transductive(problem: Problem, hyperparameters: Hyperparameters, plan: Unlabelled) -> LinearModel:
     labelled, (prior, bias) = problem.features(hyperparameters), problem.prior(hyperparameters)
-    kernel = labelled.kernel()
+    kernel, prior = labelled.kernel(), prior.toarray()
     costs = problem.costs(hyperparameters)
     plain = solve(kernel, problem.signs, costs, kernel(prior) + bias)
 

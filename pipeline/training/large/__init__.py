@@ -1,0 +1,1 @@
+"""What keeps training quick with many labels or many categories."""
