@@ -57,7 +57,7 @@ def many_labels(bench: Bench) -> Tables:
         project = _project(bench.work / f"{count} labels", names, labels[:count], scored, [row.text for row in later])
         row = {"Labels": count} | _measured(project)
         project.import_data(labels=_frame(later))
-        rows.append(row | {f"Again after {MORE_LABELS} more, s": _train_apart(project.path)[0]})
+        rows.append(row | {f"Again after {MORE_LABELS} more, s": _train_apart(project.workspace.folder)[0]})
     yield "Training on many labels", rows
 
 
@@ -75,7 +75,7 @@ def _frame(rows: list[Labelled]) -> pd.DataFrame:
 
 
 def _measured(project: Project) -> Row:
-    seconds, gigabytes = _train_apart(project.path)
+    seconds, gigabytes = _train_apart(project.workspace.folder)
     workspace, snapshot = project.workspace, project.workspace.snapshot()
     examples, test = training_problem(workspace, snapshot).examples, held_out(snapshot)
     rows, test_rows = (
@@ -92,7 +92,7 @@ def _measured(project: Project) -> Row:
     else:  # one call, so that the rows are converted once; its last class is all the other categories
         LinearSVC().fit(rows, np.where(np.isin(classes, tried), classes, categories))
     peer_seconds = (time.process_time() - start) * categories / min(len(tried) + 1, categories)
-    packed = project.path.with_suffix(".model")
+    packed = project.workspace.folder.with_suffix(".model")
     project.pack(packed)
     return {
         "train, CPU s": seconds,

@@ -113,7 +113,7 @@ def side_by_side(parts: Iterable[tuple[np.ndarray, LinearModel]], terms: np.ndar
             kept.append(_largest_weights(part, len(terms), MOST_SPARSE_WEIGHTS // categories))
     order = np.argsort(np.concatenate(places))
     lexical = table if fits else sparse.vstack(kept, "csr")[order].T.tocsr()
-    used = np.flatnonzero(table.any(axis=1) if fits else np.diff(lexical.indptr))
+    used = np.flatnonzero((lexical != 0).sum(axis=1))
     return LinearModel.of(np.hstack(dense)[:, order], terms[used], lexical[used], np.concatenate(bias)[order])
 
 

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from pipeline.features.views import CONTEXT_WEIGHT, LEXICAL_WEIGHT, Views
 from pipeline.numerics.linear import Features, LinearModel, gram
-from pipeline.numerics.vectors import scale_rows, with_values
+from pipeline.numerics.vectors import with_values
 from pipeline.training.training_set import TrainingSet
 
 BACKGROUND_ROWS = 2000
@@ -104,7 +104,8 @@ class Problem:
         The SVM is pulled towards this model instead of towards zero. Returns coefficients on `rows`, and a bias.
         """
         examples, blend = self.examples, (hyperparameters.context, hyperparameters.lexical)
-        coefficients = scale_rows(examples.targets, examples.weights * (np.arange(len(self.rows)) >= examples.labels))
+        is_name = np.arange(len(self.rows)) >= examples.labels
+        coefficients = sparse.diags_array(examples.weights * is_name, format="csr") @ examples.targets
         if blend not in self._name_scores:
             names = self.rows.take(slice(examples.labels, None)).blend(*blend)
             directions, background = (

@@ -91,7 +91,7 @@ def test_pruned_weights_are_stored_and_give_the_same_margins_in_the_graph(demo, 
     monkeypatch.setattr(linear, "MOST_SPARSE_WEIGHTS", 3000)
     demo.categories.add("Sports\\Golf")
     demo.train()
-    workspace = Project(demo.path).workspace
+    workspace = Project(demo.workspace.folder).workspace
     model, queries = load_model(workspace, workspace.snapshot()), np.arange(50)
     assert 2000 < model.classifier.linear.pruned.nnz <= 3000
     np.testing.assert_allclose(model.scores(queries)[0], model.classifier.margins(model.views(queries)), atol=0.01)

@@ -26,7 +26,7 @@ def margins_of(
 
 
 def _weighted_sparse_rows(graph: Graph, table: sparse.csr_array, rows: str, weights: str) -> str:
-    """`Graph.weighted_rows` for a sparse table, whose rows count from one. It lists every entry that the batch meets."""
+    """`Graph.weighted_rows` for a sparse table, whose rows count from one. It lists the entries that a batch meets."""
     flat, categories, axis = integers(-1), np.array(table.shape[1], np.int64), np.array(0, np.int64)
     texts, slots = graph("Shape", rows, end=1), graph("Shape", rows, start=1)
     rows = graph("Reshape", rows, flat)
