@@ -3,6 +3,7 @@
 import hashlib
 import hmac
 import html
+import secrets
 from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
@@ -12,6 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
+BROWSER_COOKIE = "protolabel-browser"  # tells a second browser from a second tab
 HEADERS = {
     # Even if some text were taken for markup, the browser would fetch nothing from another host.
     "Content-Security-Policy": "default-src 'self' blob: data: 'unsafe-inline' 'unsafe-eval'; frame-ancestors 'self'",
@@ -36,7 +38,10 @@ class Gate:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(HEADERS)
+                headers = MutableHeaders(scope=message)
+                headers.update(HEADERS)
+                if "html" in headers.get("content-type", "") and BROWSER_COOKIE not in HTTPConnection(scope).cookies:
+                    headers.append("Set-Cookie", f"{BROWSER_COOKIE}={secrets.token_hex(8)}; Path=/; SameSite=Lax")
             await send(message)
 
         diversion = None if scope["type"] == "lifespan" else self._diversion(HTTPConnection(scope))

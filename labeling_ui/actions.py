@@ -11,6 +11,7 @@ from typing import Any, Literal
 import streamlit as st
 
 from labeling_ui.widgets import answer_text, line, tell
+from labeling_ui.wording import bare_reason
 from pipeline import Project
 from pipeline.project.screen import Save, describe
 
@@ -22,11 +23,7 @@ def act(action: Action) -> None:
     try:
         tell(action())
     except Exception as error:
-        tell(_not_saved(describe(error)), "error")
-
-
-def _not_saved(reason: str) -> str:
-    return reason if reason.startswith("Nothing was") else f"Not saved. {reason}"
+        tell(f"Not saved. {bare_reason(describe(error))}", "error")
 
 
 def action_button(label: str, subject: object, action: Action, asks: str | None = None, **look: Any) -> None:

@@ -12,9 +12,9 @@ from starlette.routing import Route
 
 from labeling_ui.answers import AnyAnswer
 from labeling_ui.host import Host
-from labeling_ui.wording import in_page_words
+from labeling_ui.wording import bare_reason, in_page_words
 from pipeline import UserError
-from pipeline.project.desk import Desk
+from pipeline.project.desk import CategoryList, Desk
 from pipeline.project.screen import describe
 
 
@@ -50,8 +50,7 @@ def _deal(host: Host, desk: Desk, message: Message) -> Reply:
     return {
         "hand": vars(hand) | {"cards": cards, "categories": None, "failures": failures},
         "activity": host.activity,
-        "categories": None if listed.version == message.categories_version else listed,
-    }
+    } | _if_new(listed, message)
 
 
 def _save(host: Host, desk: Desk, message: Message) -> Reply:
@@ -61,7 +60,7 @@ def _save(host: Host, desk: Desk, message: Message) -> Reply:
         try:
             outcomes.append({"is_saved": True, "message": msgspec.convert(action, AnyAnswer).save(desk)})
         except (UserError, msgspec.ValidationError) as error:
-            outcomes.append({"is_saved": False, "message": in_page_words(str(error))})
+            outcomes.append({"is_saved": False, "message": in_page_words(bare_reason(str(error)))})
     return {"outcomes": outcomes} | _categories(host, desk, message)
 
 
@@ -71,7 +70,10 @@ def _leave(host: Host, desk: Desk, message: Message) -> Reply:
 
 
 def _categories(host: Host, desk: Desk, message: Message) -> Reply:
-    listed = desk.category_list()
+    return _if_new(desk.category_list(), message)
+
+
+def _if_new(listed: CategoryList, message: Message) -> Reply:
     return {"categories": None if listed.version == message.categories_version else listed}
 
 

@@ -21,7 +21,8 @@ class Host:
         self.labeler = labeler  # for the first browser
         self.example: Path | None = None  # shown in place of the project, until somebody leaves it
         self.is_shared = is_shared
-        self._first_place = threading.Lock()
+        self._first_browser: str | None = None
+        self._admitting = threading.Lock()
         self.activity: Activity | None = None
         self._project: Project | None = None
         self._opening = threading.Lock()
@@ -44,9 +45,13 @@ class Host:
         if shown:
             threading.Thread(target=shown.desk.learner.stop, daemon=True).start()  # which waits for its current task
 
-    def admit(self) -> bool:
-        """True for the first browser to arrive."""
-        return self._first_place.acquire(blocking=False)
+    def admit(self, browser: str, has_name: bool) -> bool:
+        """True for the first browser to arrive, and for its other tabs until it has stored its name."""
+        with self._admitting:
+            if self._first_browser is None:
+                self._first_browser = browser
+                return True
+            return bool(browser) and browser == self._first_browser and not has_name
 
     def report(self, task: str, done: int, total: int) -> None:
         self.activity = None if total and done >= total else Activity(task, done, total)

@@ -4,6 +4,7 @@ from urllib.parse import unquote
 
 import streamlit as st
 
+from labeling_ui.access import BROWSER_COOKIE
 from labeling_ui.host import Host
 from labeling_ui.widgets import line
 from pipeline import Project
@@ -41,7 +42,7 @@ def ask_for_name(project: Project) -> None:
 
 def _name_on_arrival(host: Host, project: Project, remembered: str) -> str | None:
     """Only the first browser may go without a name, and on a shared screen only while nobody has used the default."""
-    is_first = host.admit()
+    is_first = host.admit(st.context.cookies.get(BROWSER_COOKIE, ""), bool(remembered))
     if is_first and host.labeler and (not host.is_shared or remembered in ("", DEFAULT_LABELER)):
         return host.labeler
     if remembered:

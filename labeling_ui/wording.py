@@ -34,5 +34,10 @@ PHRASES = CONTROLS | {
 PATTERN = re.compile("|".join(['"[^"]*"', "“[^”]*”", *map(re.escape, sorted(PHRASES, key=len, reverse=True))]))
 
 
+def bare_reason(refusal: str) -> str:
+    """For after a page's own "Not saved"."""
+    return re.sub(r"^Nothing was \w+: (.)", lambda found: found[1].upper(), refusal)
+
+
 def in_page_words(message: str) -> str:
     return PATTERN.sub(lambda found: PHRASES.get(found[0], found[0]), message)

@@ -57,6 +57,7 @@ def _downloads(project: Project) -> None:
         "Categorize every query": written("predictions", lambda path: project.predict_to(path, fast=fast)),
         "Export the labels": written("labels", project.export),
         "Write the report": lambda: Download("report.html", project.report().read_bytes(), []),
+        "Pack the model": lambda: download(project.folder, "model.zip", partial(project.pack, fast=fast)),
     }
     with st.container(horizontal=True):
         pressed = [label for label in makers if st.button(label)]

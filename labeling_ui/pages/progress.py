@@ -1,9 +1,10 @@
-"""How far the work is, how good the model is, and a box to try it."""
+"""How far the work is, how good the model is, alone and against a packed one, and a box to try it."""
 
 import streamlit as st
 
-from labeling_ui.widgets import failures_shown, notice, table
+from labeling_ui.widgets import answer_text, failures_shown, line, notice, table, with_progress
 from pipeline import Project, UserError
+from pipeline.project.screen import against_summary
 
 
 def show(project: Project, labeler: str) -> None:
@@ -28,10 +29,14 @@ def show(project: Project, labeler: str) -> None:
         score = st.container()
         st.subheader("Try any query", anchor=False)
         _trial(project)
+        st.subheader("Compare with a packed model", anchor=False)
+        comparison = st.container()
         with score:
             _score(project)
             if status.trend:
                 notice(status.trend)
+        with comparison, failures_shown():
+            _comparison(project)
 
 
 def _score(project: Project) -> None:
@@ -51,6 +56,32 @@ def _score(project: Project) -> None:
         f"F1 is between {low:.3f} and {high:.3f} (95% interval). "
         f"From {score.labels:,} labels, on {score.queries:,} queries ({score.source})."
     )
+
+
+def _comparison(project: Project) -> None:
+    file = st.file_uploader("A file from “Pack the model” on the Data page")
+    if not st.button("Compare", disabled=file is None) or file is None:
+        return
+    file.seek(0)
+    against = with_progress("Comparing", lambda: project.evaluate_against(file))
+    *figures, verdict = against_summary(against)
+    notice(verdict)
+    for sentence in figures:
+        line(sentence)
+    for heading, changes in (("Gained", against.gained), ("Lost", against.lost)):
+        if changes:
+            rows = [(each.name, f"{each.packed_f1:.3f}", f"{each.f1:.3f}", f"{each.wanted:.0f}") for each in changes]
+            table((heading, "Packed F1", "F1 now", "Queries"), rows)
+    if against.changed:
+        answers = [
+            (each.text, answer_text(each.packed_categories), answer_text(each.categories), _people(each.people))
+            for each in against.changed
+        ]
+        table(("Changed answer", "Packed", "Now", "People"), answers)
+
+
+def _people(categories: tuple[str, ...] | None) -> str:
+    return "" if categories is None else answer_text(categories)
 
 
 def _trial(project: Project) -> None:

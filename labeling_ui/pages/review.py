@@ -59,7 +59,7 @@ def _past_answer(project: Project, labeler: str, answer: PastAnswer, seen: int) 
 
 
 def _fate(answer: PastAnswer) -> str:
-    return "" if answer.is_latest else "changed since"
+    return "overruled" if answer.is_overruled else "" if answer.is_latest else "changed since"
 
 
 def _undone(project: Project) -> None:

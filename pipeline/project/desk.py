@@ -32,7 +32,6 @@ class Hand:
 
     cards: list[Card]
     categories: tuple[str, ...]
-    max_labels: int
     pace: Pace
     is_preparing: bool  # the first queries are still being picked
     failures: dict[str, str]  # by background task
@@ -102,8 +101,8 @@ class Desk:
             failures = failures | {"Suggesting": describe(error)}
         summary = learner.knowledge.model.summary if learner.knowledge else None
         trend = summary.trend if summary and summary.has_levelled_off else None
-        categories, most = snapshot.taxonomy.names(snapshot.taxonomy.active), snapshot.settings.max_labels
-        return Hand(cards, categories, most, pace_of(snapshot, labeler), not has_picked, failures, trend)
+        categories = snapshot.taxonomy.names(snapshot.taxonomy.active)
+        return Hand(cards, categories, pace_of(snapshot, labeler), not has_picked, failures, trend)
 
     def save(
         self,

@@ -11,6 +11,7 @@ from pipeline.labelling.desk.review import PastAnswer
 from pipeline.labelling.desk.saves import Save
 from pipeline.labelling.desk.team import Disagreement
 from pipeline.normalise import collapse
+from pipeline.reports.against_text import summary_lines as against_summary
 from pipeline.reports.cluster_text import details as cluster_details
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "ListedCategory",
     "PastAnswer",
     "Save",
+    "against_summary",
     "cluster_details",
     "collapse",
     "describe",

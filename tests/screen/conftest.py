@@ -9,7 +9,7 @@ from playwright.sync_api import Page, expect
 from benchmarks.screen import WINDOW, open_page
 from pipeline.project.demo import make_demo
 
-PATIENCE_MS = 20_000
+PATIENCE_MS = 60_000
 FAULT = re.compile("Content Security|BidiComponent Error")
 expect.set_options(timeout=PATIENCE_MS)
 

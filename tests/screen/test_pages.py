@@ -2,7 +2,7 @@ import os
 
 from playwright.sync_api import expect
 
-from pipeline import Project
+from pipeline import Model, Project
 from pipeline.project.demo import EXAMPLE
 
 PETS, TAXES = "Home\\Pets", "Money\\Taxes"
@@ -92,6 +92,29 @@ def test_labelling_many_reviewing_and_changing_categories(example, serve, visit,
     person.sees("Precision")
     person.enter("Try any query", "tariff levy")
     expect(page.get_by_role("cell", name="Money\\Levies")).to_be_visible()
+
+
+def test_the_model_is_packed_and_compared_with_a_later_one(example, serve, visit, tmp_path):
+    person = visit(serve(example.folder).url)
+    page = person.page
+    person.open("Data")
+    person.click("Pack the model")
+    with page.expect_download() as download:
+        person.click("Download model.zip")
+    download.value.save_as(tmp_path / "model.zip")
+    assert Model.load(tmp_path / "model.zip").predict(["dog food"])
+    for hit in example.desk.search("a", 40).first:
+        example.label(hit.text, [TAXES])
+    person.open("Progress")
+    page.locator("input[type=file]").set_input_files({"name": "no.zip", "mimeType": "", "buffer": b"no model"})
+    person.click("Compare")
+    expect(page.locator(".notice.error")).to_contain_text("no.zip")
+    page.reload()
+    page.locator("input[type=file]").set_input_files(tmp_path / "model.zip")
+    person.click("Compare")
+    expect(page.get_by_text("against the packed model's")).to_be_visible()
+    for heading in ("Lost", "Changed answer"):
+        person.sees(heading)
 
 
 def test_text_that_looks_active_shows_as_typed_on_every_page(tmp_path, serve, visit):
