@@ -17,13 +17,17 @@ def test_a_project_is_started_labelled_and_downloaded_in_the_browser(tmp_path, s
     uploads = person.page.locator("input[type=file]")
     uploads.first.set_input_files(queries)
     person.sees("income tax")
+    person.waits()
     uploads.last.set_input_files(EXAMPLE / "categories.txt")
     person.sees("Entertainment\\Music")
+    person.waits()
     person.page.get_by_role("combobox", name="Encoder").click()
     person.page.get_by_role("option", name="No encoder").click()
-    person.click("Start labelling")
+    person.waits()
+    person.button("Start labelling").dblclick()
     labelled = person.label("pet")
     person.sees_status("saved")
+    assert len(Project(folder).status().imports) == 1
     person.open("Data")
     for button, name, rows in (("Export the labels", "labels", 2), ("Categorize every query", "predictions", 4)):
         person.click(button)
