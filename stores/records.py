@@ -24,6 +24,9 @@ class Category:
     merged_into: int | None = None
     code: str = ""  # its id in the taxonomy that it was read from
     description: str = ""
+    steps_before: int = 0  # the length of the label log when it was added: those answers say nothing of it
+    imports_before: int = 0  # the same for imports, and so for gold
+    split_from: int | None = None
 
 
 @dataclass(frozen=True)
