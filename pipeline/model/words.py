@@ -1,16 +1,12 @@
-"""What the model takes for a word."""
+"""The text that the model's tf-idf reads."""
 
-import re
 from dataclasses import dataclass
 from functools import lru_cache
 
 from pipeline.numerics.stop_words import STOP_WORDS
+from pipeline.numerics.words import WORD as WORD
+from pipeline.numerics.words import words_in
 
-# Words are what lies between spaces and punctuation, so combining marks and emoji belong to them.
-WORD = re.compile(
-    r"[^\x00-/:-@\[-`{-\xbf\xd7\xf7\u060c\u061b\u061f\u0964\u0965\u2000-\u206f\u3000-\u3004\u3008-\u3020\u30fb]+"
-)
-LAST_SEPARATOR = 0x30FB
 REMEMBERED_STEMS = 200_000
 
 
@@ -25,7 +21,7 @@ class WordRules:
         if not self.stop_words and not self.stemming:
             return keys
         unwanted, spelling = STOP_WORDS if self.stop_words else (), _stem if self.stemming else str
-        return [" ".join(spelling(word) for word in WORD.findall(key) if word not in unwanted) for key in keys]
+        return [" ".join(spelling(word) for word in words_in(key) if word not in unwanted) for key in keys]
 
 
 @lru_cache(REMEMBERED_STEMS)

@@ -14,8 +14,9 @@ from scipy import sparse
 from pipeline.numerics.arrow_arrays import from_integers, from_strings, take, to_integers
 from pipeline.numerics.stop_words import STOP_WORDS
 from pipeline.numerics.vectors import drop_unused_columns
+from pipeline.numerics.words import SEPARATORS, spaced
 
-BETWEEN_WORDS = r"[^\pL\pM\pN]+"
+BETWEEN_WORDS = f"[{SEPARATORS}]+"
 SPACE = from_strings([" "])[0]
 MISSING = from_integers(np.array([-1], dtype=np.int32))[0]
 
@@ -56,7 +57,7 @@ def stack(parts: Sequence[TermCounts]) -> TermCounts:
 def count_words(texts: Sequence[str] | pa.Array, stop_words: bool = False, stem: bool = False) -> TermCounts:
     """Words and pairs of neighbouring words, of texts that are already lower case.
 
-    A word is a run of letters, marks or digits. `stop_words` drops English stop words before pairs are formed;
+    Words are those of `words_in`. `stop_words` drops English stop words before pairs are formed;
     `stem` applies the English Snowball stemmer.
     """
     if isinstance(texts, pa.ChunkedArray):
@@ -94,6 +95,9 @@ def _find_words(texts: pa.Array, stop_words: bool, stem: bool) -> tuple[pa.Array
 def _split_chunks(chunks: pa.Array) -> pa.ListArray:
     if pc.all(pc.ascii_is_alnum(chunks)).as_py():  # Compiling the expression takes longer than counting one text.
         return pc.ascii_split_whitespace(chunks)
+    is_wide = pc.invert(pc.string_is_ascii(chunks))
+    if wide := chunks.filter(is_wide).to_pylist():
+        chunks = pc.replace_with_mask(chunks, is_wide, from_strings(list(map(spaced, wide))))
     return pc.split_pattern_regex(chunks, BETWEEN_WORDS)
 
 

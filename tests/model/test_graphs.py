@@ -1,5 +1,6 @@
 """The graphs against plain statements of what they compute."""
 
+import re
 from collections import Counter
 
 import numpy as np
@@ -10,7 +11,8 @@ from hypothesis import strategies as st
 from pipeline.features.space import fit_space, unweighted_terms
 from pipeline.features.views import Featurizer
 from pipeline.model.space import FeatureSpace
-from pipeline.model.words import WORD, WordRules
+from pipeline.model.words import WordRules
+from pipeline.numerics.words import SEPARATORS, SIGNS
 from pipeline.training.stage import load_model
 
 UNWEIGHTED = Featurizer(FeatureSpace([], None, unweighted_terms(WordRules())))
@@ -22,13 +24,14 @@ def cosine(left, right):
 
 
 def terms_of(text):
-    words = WORD.findall(text)
-    grams = [f" {word} "[i : i + n] for word in words for n in (2, 3, 4) for i in range(len(word) + 3 - n)]
+    words, signs = re.findall(f"[{SIGNS}]|[^{SIGNS}{SEPARATORS}]+", text), re.findall(f"[{SIGNS}]", text)
+    spelt = [word for word in words if word not in signs]
+    grams = signs + [f" {word} "[i : i + n] for word in spelt for n in (2, 3, 4) for i in range(len(word) + 3 - n)]
     return Counter(grams), Counter([*words, *zip(words, words[1:], strict=False)])
 
 
 @settings(derandomize=True, deadline=None)
-@given(st.lists(st.text("ab1 -_'é́हि東😀、\0", max_size=14), min_size=1, max_size=6))
+@given(st.lists(st.text("ab1 -_'é́हि東京𠮷😀🏽、\0", max_size=14), min_size=1, max_size=6))
 def test_hashed_terms_have_the_cosines_of_the_terms_themselves(texts):
     rows = UNWEIGHTED.views(texts, []).lexical
     expected = [[np.mean(list(map(cosine, terms_of(one), terms_of(other)))) for other in texts] for one in texts]

@@ -1,6 +1,5 @@
 import subprocess
 import sys
-import unicodedata
 from collections import Counter
 from pathlib import Path
 
@@ -11,13 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeline.numerics.terms import count_words, stack
+from pipeline.numerics.words import words_in
 
-TEXTS = st.lists(st.text("ab1 -_'é́हि東😀", max_size=14), max_size=8)
+TEXTS = st.lists(st.text("ab1 -_'é́हि東京😀、€", max_size=14), max_size=8)
 seeded = settings(derandomize=True, deadline=None)
-
-
-def words_of(text):
-    return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in text).split()
 
 
 def as_counters(counts):
@@ -30,7 +26,7 @@ def as_counters(counts):
 @seeded
 @given(TEXTS)
 def test_words_and_pairs_match_brute_force(texts):
-    split = [words_of(text) for text in texts]
+    split = [words_in(text) for text in texts]
     expected = [Counter(words + [f"{a} {b}" for a, b in zip(words, words[1:], strict=False)]) for words in split]
     assert as_counters(count_words(texts)) == expected
 

@@ -1,16 +1,21 @@
 """Tf-idf of a text's character 2-4-grams, words and word pairs, from its code points. Terms are only hashed."""
 
+import re
+from functools import cache
+
 import numpy as np
 from onnx import TensorProto
 
 from pipeline.model.encoders.nodes import integers
 from pipeline.model.graphs.building import Graph
 from pipeline.model.space import TERM_BUCKETS, TermWeights
-from pipeline.model.words import LAST_SEPARATOR, WORD
+from pipeline.numerics.words import SEPARATORS, SIGNS
 
 # Arbitrary, and small enough that no product with a code point or a hash overflows.
 FACTORS = integers(387_420_499, 1_162_261_523, 2_654_435_761, 3_266_489_917, 668_265_263, 374_761_393)
 PADDING, SPACE, ZERO, ONE = (np.int64(value) for value in (TERM_BUCKETS, ord(" "), 0, 1))
+SEPARATOR, LETTER, SIGN = np.arange(3, dtype=np.int32)
+LAST_LISTED = 0x20000  # a Chinese character, which stands for all the code points after it
 
 
 def tfidf(graph: Graph, weights: TermWeights) -> tuple[str, str]:
@@ -27,22 +32,29 @@ def tfidf(graph: Graph, weights: TermWeights) -> tuple[str, str]:
 
 
 def _hashed_terms(graph: Graph, characters: str) -> tuple[list[str], list[str]]:
-    """The grams within words, which count a space at each end; and the words and pairs."""
-    table = np.array([WORD.match(chr(code)) is not None for code in range(LAST_SEPARATOR + 2)])
-    in_word = graph("Gather", table, graph("Min", characters, np.int64(LAST_SEPARATOR + 1)))
+    """The grams within words, which count a space at each end; and the words and pairs.
+
+    A graph has no dictionary, so each Chinese character is a word, like each emoji. Its only gram is itself.
+    """
+    codes = graph("Min", characters, np.int64(LAST_LISTED))
+    in_word = graph("Gather", _kinds() == LETTER, codes)
+    is_sign = graph("Gather", _kinds() == SIGN, graph.columns(codes, 1, -3))
     spaced = graph("Where", in_word, characters, SPACE)
     first, second, third = (graph.columns(in_word, place, place - 4) for place in range(3))
     parts = [graph("Mul", graph.columns(spaced, place, place - 4), FACTORS[place]) for place in range(4)]
     two = graph("Add", parts[0], parts[1])
     three = graph("Add", two, parts[2])
+    is_counted = graph("Or", second, is_sign)
+    sign = graph("Mul", graph.columns(characters, 1, -3), FACTORS[1])
     grams = [
         _hash(graph, two, graph("Or", first, second)),
-        _hash(graph, three, second),
+        _hash(graph, graph("Where", is_sign, sign, three), is_counted),
         _hash(graph, graph("Add", three, parts[3]), graph("And", second, third)),
     ]
     # A word is known by the sum of the squares of its 3-grams' hashes. Without squaring, anagrams would be equal.
-    squares = graph("Where", second, graph("Add", graph("Mul", grams[1], grams[1]), ONE), ZERO)
-    word_number = graph("CumSum", graph.as_integer(graph("And", second, graph("Not", first))), ONE)
+    squares = graph("Where", is_counted, graph("Add", graph("Mul", grams[1], grams[1]), ONE), ZERO)
+    starts = graph("Or", is_sign, graph("And", second, graph("Not", first)))
+    word_number = graph("CumSum", graph.as_integer(starts), ONE)
     sums = _grouped(graph, squares, word_number, ZERO, "add", spare=2)
     word, following = graph.columns(sums, 1, -1), graph.columns(sums, 2)
     pair = (
@@ -53,6 +65,17 @@ def _hashed_terms(graph: Graph, characters: str) -> tuple[list[str], list[str]]:
         _hash(graph, graph("Add", *pair), graph("Greater", following, ZERO)),
     ]
     return grams, words
+
+
+@cache
+def _kinds() -> np.ndarray:
+    """What each code point is."""
+    every = np.arange(LAST_LISTED + 1, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
+    kinds = np.full(len(every), LETTER)
+    for kind, members in ((SEPARATOR, SEPARATORS), (SIGN, SIGNS)):
+        for run in re.finditer(f"[{members}]+", every):
+            kinds[run.start() : run.end()] = kind
+    return kinds
 
 
 def _hash(graph: Graph, value: str, is_term: str) -> str:
