@@ -5,11 +5,20 @@ from pathlib import Path
 MAX_TOKENS = 128
 NO_ENCODER = "none"
 DEFAULT_ENCODER = "all-MiniLM-L6-v2"
+MULTILINGUAL_MODEL = "paraphrase-multilingual-MiniLM-L12-v2"
+AUTOMATIC_ENCODER, MULTILINGUAL, MIXED = "auto", "multilingual", "mixed"
 PRESETS = {
+    AUTOMATIC_ENCODER: [DEFAULT_ENCODER],  # until a project's queries call for another
     NO_ENCODER: [],
     "default": [DEFAULT_ENCODER],
     "best": ["all-mpnet-base-v2", DEFAULT_ENCODER, "intfloat/e5-small-v2"],
-    "multilingual": ["paraphrase-multilingual-MiniLM-L12-v2"],
+    MULTILINGUAL: [MULTILINGUAL_MODEL],
+    MIXED: [DEFAULT_ENCODER, MULTILINGUAL_MODEL],
+}
+DESCRIPTIONS = {
+    DEFAULT_ENCODER: "the English model (90 MB)",
+    MULTILINGUAL: "a model for many languages (470 MB)",
+    MIXED: "the English and the multilingual model side by side (560 MB)",
 }
 # The commits that the published figures were measured with. They stand wherever a name gives no `@revision`.
 PINNED_COMMITS = {
@@ -27,11 +36,19 @@ def model_names(setting: str) -> tuple[str, ...]:
 
 
 def quickest(names: tuple[str, ...]) -> str:
-    """Of a preset's encoders, the one to use where speed matters most."""
-    return min(names, key=lambda name: not name.endswith(DEFAULT_ENCODER))
+    """Of a preset's encoders, the one to use where speed matters most. It must still read the log's languages."""
+    return max(names, key=lambda name: (name.endswith(MULTILINGUAL_MODEL), name.endswith(DEFAULT_ENCODER)))
+
+
+def reads_only_english(setting: str) -> bool:
+    """False for a model that protolabel knows nothing about."""
+    repositories = {name.partition("@")[0] for name in model_names(setting)}
+    return bool(repositories) and repositories <= set(model_names("best"))
 
 
 def anchored(setting: str) -> str:
     """A setting that means the same from any working directory."""
     folder = Path(setting).expanduser()
-    return str(folder.resolve()) if setting.lower() not in PRESETS and folder.is_dir() else setting
+    if setting.lower() in PRESETS:
+        return setting.lower()
+    return str(folder.resolve()) if folder.is_dir() else setting
