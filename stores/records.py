@@ -45,6 +45,7 @@ class Answer:
     query: int
     labeler: str
     categories: tuple[int, ...] | None
+    blind: bool = False  # imported, for a query that had been handed out as part of the random sample
 
 
 @dataclass(frozen=True)
@@ -75,15 +76,31 @@ class Import:
 class ImportRows:
     """An import's queries, with their counts and, in a gold file, the judge's categories.
 
-    A query has several rows where the file held several of its spellings.
+    A query has a row for each of its days and segments, and for each spelling that was later merged into it.
     """
 
     queries: np.ndarray
     counts: np.ndarray
     gold: tuple[tuple[int, ...], ...] = ()
+    days: np.ndarray | None = None  # datetime64[D], NaT for a row with no date; None where no row has one
+    segments: np.ndarray | None = None  # positions in `segment_names`, -1 for a row with none; None likewise
+    segment_names: tuple[str, ...] = ()
 
     def keeping(self, kept: np.ndarray) -> "ImportRows":
-        return ImportRows(self.queries[kept], self.counts[kept], tuple(compress(self.gold, kept)))
+        days, segments = (None if each is None else each[kept] for each in (self.days, self.segments))
+        gold = tuple(compress(self.gold, kept))
+        return ImportRows(self.queries[kept], self.counts[kept], gold, days, segments, self.segment_names)
+
+
+@dataclass(frozen=True)
+class SampleRecord:
+    """What has happened to the random sample. The draw itself follows from the pool and the seed."""
+
+    size: int = 0  # where it was enlarged
+    handed_out: tuple[int, ...] = ()  # to be answered in a file
+    released: tuple[int, ...] = ()  # picked for labelling before anyone had been asked
+    carried: dict[int, float] = field(default_factory=dict)  # members from before an import, with their chances
+    caps_counts: bool = False  # format 1 drew without capped counts, and its answers keep their order
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from stores.engine import DATA_FILE
 from stores.environment import Environment
 from stores.errors import DamagedStore, StoreError
 from stores.formats import FORMAT, FORMAT_KEY, check_keys, in_its_format, migrated
-from stores.records import Category, Entry, Import, ImportRows, Queue, Solution
+from stores.records import Category, Entry, Import, ImportRows, Queue, SampleRecord, Solution
 from stores.transaction import Transaction, numbered
 
 FOLDER = "work.lmdb"
@@ -81,6 +81,13 @@ class WorkTransaction:
 
     def put_queue(self, queue: Queue) -> None:
         self.values.put("queue", queue)
+
+    def sample(self) -> SampleRecord:
+        return self.values.get("sample", SampleRecord) or SampleRecord()
+
+    def put_sample(self, sample: SampleRecord) -> None:
+        self.values.put("sample", sample)
+        self.touch("sample")
 
     def solution(self) -> Solution | None:
         return self.values.get("solution", Solution) if self.version("solution") else None

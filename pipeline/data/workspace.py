@@ -2,6 +2,7 @@
 
 import copy
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 from pipeline.data.memo import Memo
@@ -58,7 +59,8 @@ class Workspace:
         with self._reading:
             settings = self.settings
             categories, imports, corrections = map(work.version, ("categories", "imports", "corrections"))
-            pool = self._memo.remember("pool", imports, lambda: read_pool(work))
+            imported, drawn = self._memo.remember("pool", imports, lambda: read_pool(work)), work.version("sample")
+            pool = self._memo.remember("drawn", (imports, drawn), lambda: replace(imported, drawn=work.sample()))
             basis = categories, work.version("log"), settings.max_labels
             labels = self._memo.remember(
                 "labels", basis, lambda: Labels(Taxonomy(work.categories(), categories), basis[2])
@@ -67,7 +69,7 @@ class Workspace:
             self._memo["labels"] = basis, labels
             solution = work.version("solution")
             encoders = tuple(map(encoder_identity, model_names(settings.encoder)))
-            version = settings, basis, imports, corrections, len(labels.entries), solution, encoders
+            version = settings, basis, imports, drawn, corrections, len(labels.entries), solution, encoders
             return self._memo.remember(
                 "snapshot", version, lambda: Snapshot(settings, pool, labels, corrections, solution)
             )

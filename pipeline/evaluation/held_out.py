@@ -1,5 +1,6 @@
 """The answers that a model is scored against: gold where there is some, and otherwise the random sample."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ import numpy as np
 from pipeline.data.state.indicators import indicators_of
 from pipeline.data.state.labels import Categories
 from pipeline.data.state.random_sample import ANSWERS_NEEDED
+from pipeline.data.state.sample_answers import sample_answers, unasked
 from pipeline.data.state.snapshot import Snapshot
 from pipeline.errors import UserError
 from pipeline.numerics import metrics
@@ -55,25 +57,21 @@ def _gold(snapshot: Snapshot) -> HeldOut | None:
 
 
 def _random_sample(snapshot: Snapshot) -> HeldOut:
-    labels = snapshot.labels
-    audit = snapshot.random_sample.keeping(
-        np.isin(snapshot.random_sample.queries, list(snapshot.reserved - snapshot.pool.gold))
-    )
-    if len(audit.queries) < ANSWERS_NEEDED:
-        raise UserError(
-            "There is no gold file, and too few unlabelled queries for a random sample. "
-            "Add one with: protolabel import PROJECT --gold FILE"
-        )
-    positions, weights = audit.usable(np.isin(audit.queries, list(labels.audited)))
-    answered = np.isin(audit.queries[positions], list(labels.blind))
-    queries = audit.queries[positions][answered]
-    if len(queries) < ANSWERS_NEEDED:
-        raise UserError(
-            f"A score needs {ANSWERS_NEEDED - len(queries)} more answers on the screen's random sample. "
-            "Go on labelling there, or import a gold file (--gold)."
-        )
-    truth = indicators_of(snapshot, (labels.blind[query] for query in queries.tolist()))
-    return HeldOut(queries, {"random sample": Judged(np.arange(len(queries)), truth)}, weights[answered])
+    sample = sample_answers(snapshot)
+    if (missing := ANSWERS_NEEDED - len(sample.queries)) > 0:
+        raise UserError(f"A score needs {missing} more answers on the random sample{_how_to_answer(snapshot, missing)}")
+    truth = indicators_of(snapshot, sample.answers)
+    return HeldOut(sample.queries, {"random sample": Judged(np.arange(len(truth)), truth)}, sample.weights)
+
+
+def _how_to_answer(snapshot: Snapshot, missing: int) -> str:
+    waiting, share = len(unasked(snapshot, snapshot.random_sample)), snapshot.settings.audit_share
+    if waiting < missing and waiting + snapshot.is_open(snapshot.pool.queries).sum() < missing:
+        return ", but too few queries are unlabelled. Add a gold file with: protolabel import PROJECT --gold FILE"
+    in_a_file = f"answer and import the queries of: protolabel select PROJECT --count {missing} --strategy sample"
+    if waiting < missing or not share:
+        return f". To give them, {in_a_file}"
+    return f": about {math.ceil(missing / share):,} more cards on the screen. Or import a gold file, or {in_a_file}"
 
 
 def labels_kept_back(snapshot: Snapshot, labels: Mapping[int, Categories]) -> HeldOut:

@@ -10,9 +10,11 @@ from pipeline.data.edits.incoming import Incoming
 from pipeline.data.edits.keywords import add_keywords, remove_keywords
 from pipeline.data.edits.new_answers import only_new
 from pipeline.data.edits.repeats import digest_of, earlier_import
+from pipeline.data.edits.sampling import as_sample_answers, carry_sample
 from pipeline.data.settings import DEFAULT_LABELER
 from pipeline.data.state.labels import Labels
-from pipeline.data.state.pool import LARGEST_TOTAL, total_count
+from pipeline.data.state.overlaps import overlap_notes
+from pipeline.data.state.pool import LARGEST_TOTAL, standing_rows, total_count
 from pipeline.data.state.snapshot import Snapshot
 from pipeline.data.workspace import Workspace
 from pipeline.errors import UserError
@@ -55,8 +57,9 @@ def store_imports(workspace: Workspace, files: Sequence[Incoming]) -> list[Impor
         for file in files:
             snapshot = replace(snapshot, labels=snapshot.labels.after(list(work.log(len(snapshot.labels.entries)))))
             summaries.append(_store(workspace, work, snapshot, file))
-        standing = (work.import_rows(number) for number, record in enumerate(work.imports()) if not record.undone)
-        if total_count(standing) > LARGEST_TOTAL:
+        if any(not each.repeated and (each.kind == "queries" or each.new_queries) for each in summaries):
+            carry_sample(work, snapshot)
+        if total_count(standing_rows(work).values()) > LARGEST_TOTAL:
             raise UserError("The project's counts would add up to more than 9 x 10^18. Check the column of counts.")
         return summaries
 
@@ -72,6 +75,8 @@ def undo_import(workspace: Workspace, number: int | None = None) -> Import:
         record = imports[number]
         if record.undone:
             return record
+        if record.kind == "queries":
+            carry_sample(work, workspace.snapshot_in(work))
         work.put_import(number - 1, replace(record, undone=True))
         if record.log_entry is not None:
             work.append(Entry(time.time(), "undo", undoes=record.log_entry))
@@ -91,18 +96,32 @@ def _store(workspace: Workspace, work: WorkTransaction, snapshot: Snapshot, file
     queries, new_queries = _query_ids(workspace, work, file)
     labelers = {who: labels.labeler_named(who or DEFAULT_LABELER) for who in {each.labeler for each in file.answers}}
     answers = [Answer(int(queries[each.query]), labelers[each.labeler], each.categories) for each in file.answers]
-    rows, entry = ImportRows(queries, file.counts), None
+    rows, entry = _rows_of(file, queries), None
+    notes = [*file.reading.notes, *_overlaps(work, rows)]
     if file.kind == "gold":
         judged = np.array([answer.query for answer in answers])
         rows = ImportRows(judged, np.ones_like(judged), tuple(answer.categories or () for answer in answers))
     elif answers:
+        answers = as_sample_answers(snapshot, file, answers, notes)
         entry = work.append(Entry(time.time(), "import", tuple(answers)))
     work.put_import_rows(len(earlier), rows)
     keywords = add_keywords(work, file.keywords)
     work.put_import(len(earlier), Import(file.kind, name, digest, time.time(), entry, keywords, file.file))
     counted = file.rows, len(queries), new_queries, len(answers)
     warnings = _namesakes(earlier, name) if file.kind == "gold" else _disputes(labels, answers)
-    return ImportSummary(len(earlier) + 1, file.kind, name, *counted, notes=(*file.reading.notes, *warnings))
+    return ImportSummary(len(earlier) + 1, file.kind, name, *counted, notes=(*notes, *warnings))
+
+
+def _rows_of(file: Incoming, queries: np.ndarray) -> ImportRows:
+    if (rows := file.occurrences) is None:
+        return ImportRows(queries, file.counts)
+    days = None if np.isnat(rows.days).all() else rows.days
+    segments = rows.segments.astype(np.int32) if rows.segment_names else None
+    return ImportRows(queries[rows.queries], rows.counts, (), days, segments, rows.segment_names)
+
+
+def _overlaps(work: WorkTransaction, rows: ImportRows) -> list[str]:
+    return [] if rows.days is None else overlap_notes(standing_rows(work), rows)
 
 
 def _query_ids(workspace: Workspace, work: WorkTransaction, file: Incoming) -> tuple[np.ndarray, int]:

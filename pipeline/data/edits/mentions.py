@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from stores.records import Queue
+from stores.records import ImportRows, Queue
 from stores.work import WorkTransaction
 
 ERASED = -1
@@ -23,7 +23,17 @@ def move_mentions(work: WorkTransaction, moves: Mapping[int, int]) -> None:
         if len(places := np.flatnonzero(np.isin(rows.queries, list(moves)))):
             queries = rows.queries.copy()
             queries[places] = [moves[query] for query in queries[places].tolist()]
-            work.put_import_rows(number, replace(rows, queries=queries).keeping(queries != ERASED))
+            work.put_import_rows(number, _used_segments(replace(rows, queries=queries).keeping(queries != ERASED)))
+    sample = work.sample()
+    handed_out, released = (tuple(q for q in each if q not in moves) for each in (sample.handed_out, sample.released))
+    carried = {query: chance for query, chance in sample.carried.items() if query not in moves}
+    work.put_sample(replace(sample, handed_out=handed_out, released=released, carried=carried))
     queue = work.queue()
     waiting = tuple(query for query in queue.waiting if query not in moves)
     work.put_queue(Queue(waiting, {query: arm for query, arm in queue.arms.items() if query not in moves}))
+
+
+def _used_segments(rows: ImportRows) -> ImportRows:
+    """A segment's name goes with the last of its queries."""
+    used = set() if rows.segments is None else set(np.unique(rows.segments).tolist())
+    return replace(rows, segment_names=tuple(name * (at in used) for at, name in enumerate(rows.segment_names)))

@@ -7,12 +7,15 @@ from functools import cached_property
 
 import numpy as np
 
-from pipeline.data.state.random_sample import RandomSample, draw_random_sample
-from stores.records import Import, ImportRows
+from pipeline.data.state.overlaps import counted_once
+from pipeline.data.state.random_sample import RandomSample, draw_random_sample, usual_size
+from stores.records import Import, ImportRows, SampleRecord
 from stores.work import WorkTransaction
 
 SAMPLE_DRAW, AUDIT_DRAW = 1, 2
 LARGEST_TOTAL = 9e18  # of all counts: a little below what 64 bits hold
+FREQUENT_TIMES = 4  # the median count
+LEAST_FREQUENT_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ class Pool:
     uncounted: np.ndarray  # the queries that are in the pool with a count of zero
     judges: list[Judge]
     imports: list[Import]
+    logged: np.ndarray  # by query id, whether an import of queries holds it
+    drawn: SampleRecord = SampleRecord()
     _audits: dict[int, RandomSample] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -39,6 +44,22 @@ class Pool:
     @cached_property
     def queries(self) -> np.ndarray:
         return np.flatnonzero(self.inside)
+
+    @cached_property
+    def occurrences(self) -> np.ndarray:
+        """`counts`, but where there is a log, a query that only a label file holds did not occur."""
+        return self.counts * self.logged if self.logged.any() else self.counts
+
+    @cached_property
+    def frequent(self) -> np.ndarray:
+        """The queries that are far more frequent than most, the commonest first. None where counts are nearly equal."""
+        counts = self.occurrences
+        if not counts.any():
+            return np.empty(0, np.int64)
+        frequent = np.flatnonzero(counts >= FREQUENT_TIMES * np.median(counts[counts > 0]))
+        if counts[frequent].sum() < LEAST_FREQUENT_SHARE * counts.sum():
+            return np.empty(0, np.int64)
+        return frequent[np.argsort(-counts[frequent], kind="stable")]
 
     @cached_property
     def gold(self) -> set[int]:
@@ -62,25 +83,29 @@ class Pool:
 
     def sample(self, size: int, seed: int) -> np.ndarray:
         """Random queries in random order. Adding a few queries to the pool changes few of them."""
-        lottery = self._lottery(seed, SAMPLE_DRAW)
+        lottery = self.lottery(seed)
         drawn = np.argpartition(lottery, size)[:size] if size < len(lottery) else np.arange(len(lottery))
         return self.queries[drawn[np.argsort(lottery[drawn])]]
 
     def random_sample(self, seed: int) -> RandomSample:
         if seed not in self._audits:
-            self._audits[seed] = draw_random_sample(
-                self.queries, self.counts[self.queries], self._lottery(seed, AUDIT_DRAW)
-            )
+            self._audits[seed] = self.random_draw(seed, max(usual_size(len(self.queries)), self.drawn.size))
         return self._audits[seed]
 
-    def _lottery(self, seed: int, draw: int) -> np.ndarray:
+    def random_draw(self, seed: int, size: int) -> RandomSample:
+        """The random sample as it would be at any size."""
+        counts, lottery = self.counts[self.queries], self.lottery(seed, AUDIT_DRAW)
+        drawn = draw_random_sample(self.queries, counts, lottery, size, self.drawn.caps_counts)
+        return drawn.keeping(~np.isin(drawn.queries, self.drawn.released))
+
+    def lottery(self, seed: int, draw: int = SAMPLE_DRAW) -> np.ndarray:
         """A number in (0, 1] for each of `queries`, which stays the same as the pool grows."""
         return 1 - np.random.default_rng([seed, draw]).random(len(self.counts))[self.queries]
 
 
 def read_pool(work: WorkTransaction) -> Pool:
     imports = work.imports()
-    standing = [(record, work.import_rows(number)) for number, record in enumerate(imports) if not record.undone]
+    standing = [(imports[number - 1], rows) for number, rows in standing_rows(work).items()]
     size = 1 + max((int(rows.queries.max(initial=-1)) for _, rows in standing), default=-1)
     # Python's integers cannot overflow. Only a store from before the limit was checked at import needs them.
     kind = np.int64 if total_count(rows for _, rows in standing) <= LARGEST_TOTAL else object
@@ -100,7 +125,13 @@ def read_pool(work: WorkTransaction) -> Pool:
     counts = np.where(in_log, logged, labelled)
     if kind is object:
         counts = (counts // (1 + counts.sum() // int(LARGEST_TOTAL))).astype(np.int64)  # keeps their proportions
-    return Pool(counts, np.flatnonzero((in_log | in_labels) & (counts == 0)), judges, imports)
+    return Pool(counts, np.flatnonzero((in_log | in_labels) & (counts == 0)), judges, imports, in_log)
+
+
+def standing_rows(work: WorkTransaction) -> dict[int, ImportRows]:
+    """By the number, from 1, of each import that stands. What several exports repeat is in only one of them."""
+    numbers = [number for number, record in enumerate(work.imports(), start=1) if not record.undone]
+    return counted_once({number: work.import_rows(number - 1) for number in numbers})
 
 
 def total_count(imports: Iterable[ImportRows]) -> float:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
+from pipeline.data.state.sample_answers import unasked
 from pipeline.data.state.snapshot import Snapshot
 
 HAND = 4  # the card on screen, and those ready behind it
@@ -100,7 +101,7 @@ def _due(snapshot: Snapshot, labeler: str, turn: int) -> Iterator[int]:
     """The queries, if any, that go before the queue on a person's card number `turn`."""
     audit, overlap = snapshot.settings.audit_share, snapshot.settings.overlap
     if _falls_due(turn, audit):
-        yield from _random_sample(snapshot)
+        yield from unasked(snapshot, snapshot.random_sample)
     elif _falls_due(turn - math.floor(turn * audit), overlap / (1 - audit)):
         yield from _answered_by_one_other(snapshot, labeler)
 
@@ -108,12 +109,6 @@ def _due(snapshot: Snapshot, labeler: str, turn: int) -> Iterator[int]:
 def _falls_due(turn: int, share: float) -> bool:
     """True on evenly spaced turns, `share` of them in all."""
     return math.floor((turn + 1) * share) > math.floor(turn * share)
-
-
-def _random_sample(snapshot: Snapshot) -> Iterator[int]:
-    for query in snapshot.random_sample.queries.tolist():
-        if query not in snapshot.pool.gold and not snapshot.labels.standing(query):
-            yield query
 
 
 def _answered_by_one_other(snapshot: Snapshot, labeler: str) -> Iterator[int]:
@@ -131,5 +126,5 @@ def _rest(snapshot: Snapshot, labeler: str) -> Iterator[int]:
     labels = snapshot.labels
     drawn = snapshot.pool.sample(len(labels.history) + len(snapshot.reserved) + SPARE_DRAWS, snapshot.settings.seed)
     yield from drawn[snapshot.is_open(drawn)].tolist()
-    yield from _random_sample(snapshot)
+    yield from unasked(snapshot, snapshot.random_sample)
     yield from (query for query in sorted(labels.skipped) if _wants_answer(snapshot, query, labeler, True))
