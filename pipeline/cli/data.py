@@ -58,6 +58,7 @@ def demo(folder: Path, encoder: str) -> None:
 @click.option("--gold", type=FILE, multiple=True, help="One judge's labels, to score against. Repeats.")
 @click.option("--keywords", type=FILE, multiple=True, help="Categories, each with words that speak for it. Repeats.")
 @click.option("--labeler", metavar="NAME", help="Whose labels these are, in place of any names in the file.")
+@click.option("--machine", metavar="NAME", help="The labels are this machine's answers, to keep apart from people's.")
 @click.option("--dry-run", is_flag=True, help="Show the first rows as they would be read, and store nothing.")
 @date_options
 @with_read_options
@@ -67,6 +68,8 @@ def import_(
     """Add data. If any file is refused, nothing is added."""
     if not any(files.values()):
         raise click.UsageError("Name a file with --queries, --labels, --gold or --keywords.")
+    if options.machine is not None and not files["labels"]:
+        raise click.UsageError("Name the file of the machine's answers with --labels.")
     if dry_run:
         show(*map(str, project.preview(labeler=labeler, options=options, **files)))
         say("Nothing was imported.")

@@ -33,7 +33,12 @@ def features(project: "Project", encode_all: bool, scheduler: str | None) -> Non
 @click.command()
 @with_project
 @click.option("--count", metavar="N", type=click.IntRange(1), required=True, help="How many queries.")
-@click.option("--strategy", metavar="S", default="adaptive", help="adaptive, prototypes, random, or blind for a trial.")
+@click.option(
+    "--strategy",
+    metavar="S",
+    default="adaptive",
+    help="adaptive, prototypes, random, blind for a trial, or sample for a score.",
+)
 def select(project: "Project", count: int, strategy: str) -> None:
     """Queue the next queries to label, and print them."""
     queries = project.select(count, strategy)

@@ -24,6 +24,7 @@ class ReadOptions:
     segment_column: str | None = None
     date: str | datetime.date | None = None  # of every row, for a file with no dates of its own
     date_order: str | None = None  # "dmy" or "mdy", where no row tells whether the day or the month comes first
+    machine: str | None = None  # the name of the machine whose answers a label file holds
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class LabelRow:
     labeler: str | None = None
     count: int | None = None
     by_model: bool | None = None  # in a file of predictions, whether the row is marked as the model's
-    probability: float | None = None  # there, of the first category
+    probability: float | None = None  # there, of the first category; in a machine's file, its confidence
 
 
 @dataclass(frozen=True)

@@ -6,44 +6,52 @@ from itertools import chain, zip_longest
 
 import numpy as np
 
+from pipeline.data.sampling import hand_out, release
 from pipeline.data.settings import DEFAULT_STRATEGY
 from pipeline.data.state.indicators import indicators_of
 from pipeline.data.state.snapshot import Snapshot
 from pipeline.data.workspace import Workspace
 from pipeline.errors import UserError
 from pipeline.features.embeddings import snapshot_for_encoding
-from pipeline.features.sample import load_sample, views_of_queries
+from pipeline.features.sample import load_sample, require_pool, views_of_queries
 from pipeline.features.term_counts import pool_words, words_of
 from pipeline.labelling.candidates import Candidates
 from pipeline.labelling.queue import waiting_queries
+from pipeline.labelling.stakes import pick_by_stake
 from pipeline.labelling.strategies import STRATEGIES
 from pipeline.numerics.tfidf import tfidf
 from pipeline.training.stage import load_model, training_set
 from stores.records import Arm, Queue
 
-BLIND = "blind"
+BLIND, SAMPLE = "blind", "sample"
 CANDIDATES_PER_PICK = 3
 HITS_PER_CATEGORY = 5
-FREQUENT_CANDIDATES = 2000
 
 
 def queue_next(
     workspace: Workspace, count: int, strategy: str = DEFAULT_STRATEGY, snapshot: Snapshot | None = None
 ) -> list[int]:
-    """Adds `count` queries to the queue. When the pool runs out, those already waiting make up the number."""
-    if strategy not in (*STRATEGIES, BLIND):
-        raise UserError(f'There is no strategy "{strategy}". Choose from {", ".join([*STRATEGIES, BLIND])}.')
+    """Adds `count` queries to the queue. When the pool runs out, those already waiting make up the number.
+
+    The random sample is handed out, not queued: the screen mixes it in by itself.
+    """
+    if strategy not in (*STRATEGIES, BLIND, SAMPLE):
+        raise UserError(f'There is no strategy "{strategy}". Choose from {", ".join([*STRATEGIES, BLIND, SAMPLE])}.')
     if count < 1:
         raise UserError("The count must be at least 1.")
-    snapshot = snapshot or snapshot_for_encoding(
-        workspace
-    )  # a caller's snapshot spares training again for a label saved meanwhile
+    if strategy == SAMPLE:
+        require_pool(workspace.snapshot())
+        return hand_out(workspace, count)
+    # A caller's snapshot spares training again for a label saved meanwhile.
+    snapshot = snapshot or snapshot_for_encoding(workspace)
     waiting = waiting_queries(workspace, snapshot)
     arms = _blind_arms(workspace, snapshot, count, waiting) if strategy == BLIND else {}
     picked = list(arms) or pick(workspace, snapshot, count, strategy, waiting)
     with workspace.work.write() as work:
         queue = work.queue()
-        still_waiting = workspace.snapshot_in(work).only_open(list(dict.fromkeys([*queue.waiting, *picked])))
+        now = workspace.snapshot_in(work)
+        is_waiting = {*now.only_open([*queue.waiting, *picked]), *release(work, now, picked)}
+        still_waiting = [query for query in dict.fromkeys([*queue.waiting, *picked]) if query in is_waiting]
         work.put_queue(Queue(tuple(still_waiting), queue.arms | arms))
     return (picked + waiting)[:count]
 
@@ -57,6 +65,21 @@ def pick(
     among: np.ndarray | None = None,
 ) -> list[int]:
     """The next queries to label, other than those `waiting`. A simulation limits them to `among`. Stores nothing."""
+    follows_traffic = strategy == DEFAULT_STRATEGY
+    by_stake = pick_by_stake(workspace, snapshot, count, waiting, among) if follows_traffic else []
+    if by_stake and len(by_stake) == count:
+        return by_stake
+    return by_stake + _pick(workspace, snapshot, count - len(by_stake), strategy, [*waiting, *by_stake], among)
+
+
+def _pick(
+    workspace: Workspace,
+    snapshot: Snapshot,
+    count: int,
+    strategy: str,
+    waiting: Sequence[int],
+    among: np.ndarray | None,
+) -> list[int]:
     sample, settings = load_sample(workspace, snapshot), snapshot.settings
     examples = indicators_of(snapshot, snapshot.training.values()).sum(axis=0)
     covered = np.array([*snapshot.training, *snapshot.labels.skipped, *waiting], np.int64)
@@ -72,13 +95,12 @@ def pick(
     def probabilities() -> np.ndarray:
         return load_model(workspace, snapshot).classifier.probabilities(views)
 
-    counts = np.array([snapshot.pool.count(query) or 1 for query in queries.tolist()])
     is_covered = np.isin(queries, covered)
     candidates = Candidates(
         rows=views.geometry,
         is_open=snapshot.is_open(queries) & ~is_covered,
         is_covered=is_covered,
-        weights=np.sqrt(counts) if settings.weigh_counts else np.ones(len(queries)),
+        weights=np.ones(len(queries)),
         examples=examples,
         probabilities=probabilities,
         seed=settings.seed,
@@ -100,19 +122,16 @@ def _drawn(snapshot: Snapshot, count: int, covered: np.ndarray) -> np.ndarray:
 
 
 def _notable(workspace: Workspace, snapshot: Snapshot, examples: np.ndarray) -> list[np.ndarray]:
-    """Queries that the sample may lack: word matches for categories with no example and, if wanted, frequent ones."""
+    """Queries that the sample may lack: word matches for categories with no example."""
     pool, taxonomy = snapshot.pool, snapshot.taxonomy
     if len(pool.queries) <= snapshot.settings.sample_size:
         return []
-    notable = []
-    if snapshot.settings.weigh_counts:
-        notable.append(pool.queries[np.argsort(-pool.counts[pool.queries], kind="stable")[:FREQUENT_CANDIDATES]])
     missing = [category for category, seen in zip(taxonomy.active, examples, strict=True) if not seen]
-    if missing and examples.any():
-        version = snapshot.stamps["features"], taxonomy.version
-        matches = workspace.stages.remember("word matches", version, lambda: _word_matches(workspace, snapshot))
-        notable += [matches[category] for category in missing]
-    return notable
+    if not missing or not examples.any():
+        return []
+    version = snapshot.stamps["features"], taxonomy.version
+    matches = workspace.stages.remember("word matches", version, lambda: _word_matches(workspace, snapshot))
+    return [matches[category] for category in missing]
 
 
 def _word_matches(workspace: Workspace, snapshot: Snapshot) -> dict[int, np.ndarray]:

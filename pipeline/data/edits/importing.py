@@ -10,7 +10,8 @@ from pipeline.data.edits.incoming import Incoming
 from pipeline.data.edits.keywords import add_keywords, remove_keywords
 from pipeline.data.edits.new_answers import only_new
 from pipeline.data.edits.repeats import digest_of, earlier_import
-from pipeline.data.edits.sampling import as_sample_answers, carry_sample
+from pipeline.data.machines.edits import store_imported
+from pipeline.data.sampling import as_sample_answers, carry_sample
 from pipeline.data.settings import DEFAULT_LABELER
 from pipeline.data.state.labels import Labels
 from pipeline.data.state.overlaps import overlap_notes
@@ -52,6 +53,8 @@ def store_imports(workspace: Workspace, files: Sequence[Incoming]) -> list[Impor
     for file in files:
         if file.kind == "gold" and not file.answers:
             raise UserError(f"{file.reading.name} holds no categories, so it cannot be gold. Import it with --queries.")
+        if file.machine is not None and not file.answers:
+            raise UserError(" ".join([f"{file.reading.name} holds no usable answer.", *file.reading.notes]))
     with workspace.work.write() as work:
         snapshot, summaries = workspace.snapshot_in(work), []
         for file in files:
@@ -101,6 +104,10 @@ def _store(workspace: Workspace, work: WorkTransaction, snapshot: Snapshot, file
     if file.kind == "gold":
         judged = np.array([answer.query for answer in answers])
         rows = ImportRows(judged, np.ones_like(judged), tuple(answer.categories or () for answer in answers))
+    elif file.machine is not None:
+        confidences = (file.confidences.get(each.query) for each in file.answers)
+        store_imported(work, file.machine, len(earlier), zip(answers, confidences, strict=True))
+        name, labels = f"{name}, by the machine {file.machine}", Labels(labels.taxonomy, 1)  # it disputes nobody
     elif answers:
         answers = as_sample_answers(snapshot, file, answers, notes)
         entry = work.append(Entry(time.time(), "import", tuple(answers)))

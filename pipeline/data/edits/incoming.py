@@ -46,6 +46,8 @@ class Incoming:
     # For each query all of whose rows are marked as the model's, the probability of its first category.
     guessed: dict[int, float | None] = field(default_factory=dict)
     names_labelers: bool = False
+    machine: str | None = None  # whose answers these are, if not people's
+    confidences: dict[int, float | None] = field(default_factory=dict)  # the machine's, by query
 
 
 def read_files(
@@ -100,6 +102,8 @@ def _reported(batches: Iterable[QueryBatch], progress: Progress) -> Iterable[Que
 def _answers(
     kind: ImportKind, source: Source, options: ReadOptions, taxonomy: Taxonomy, labeler: str | None, reading: Reading
 ) -> Incoming:
+    if options.machine is not None and (kind == "gold" or labeler):
+        raise UserError("A machine's answers are not gold, and have no labeller. Import them with --labels alone.")
     rows = readers.read_labels(source, taxonomy.spellings, options, reading)
     incoming, positions = _distinct(kind, source, reading, [QueryBatch([row.text for row in rows])])
     # A row for each category or labeller repeats the query's count.
@@ -119,6 +123,8 @@ def _answers(
         is_predictions=rows[0].by_model is not None,
         guessed={at: row.probability for at, row in zip(positions.tolist(), rows, strict=True) if at not in checked},
         names_labelers=any(row.labeler for row in rows),
+        machine=options.machine,
+        confidences={at: said[at, who][0].probability for at, who in said if options.machine},
     )
 
 

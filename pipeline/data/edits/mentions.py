@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from pipeline.data.machines.edits import move_machine_answers
 from stores.records import ImportRows, Queue
 from stores.work import WorkTransaction
 
@@ -28,6 +29,7 @@ def move_mentions(work: WorkTransaction, moves: Mapping[int, int]) -> None:
     handed_out, released = (tuple(q for q in each if q not in moves) for each in (sample.handed_out, sample.released))
     carried = {query: chance for query, chance in sample.carried.items() if query not in moves}
     work.put_sample(replace(sample, handed_out=handed_out, released=released, carried=carried))
+    move_machine_answers(work, moves)
     queue = work.queue()
     waiting = tuple(query for query in queue.waiting if query not in moves)
     work.put_queue(Queue(waiting, {query: arm for query, arm in queue.arms.items() if query not in moves}))

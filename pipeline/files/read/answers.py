@@ -9,8 +9,9 @@ from pipeline.files.columns.category_names import CategoryNames
 from pipeline.files.columns.counts import count_column, read_counts
 from pipeline.files.columns.header import Expected
 from pipeline.files.columns.label_columns import LabelColumns, flag_columns, joined_levels, label_columns
+from pipeline.files.columns.machine_columns import confidence_column, read_confidences, with_answer_columns
 from pipeline.files.columns.roles import text_column
-from pipeline.files.notes import Tally, error_at, quoted
+from pipeline.files.notes import Tally, error_at, listed, quoted
 from pipeline.files.read.text_checks import TextChecks
 from pipeline.files.records import LabelRow, Reading, ReadOptions
 from pipeline.files.table import Block, Row, Table, cell, cell_text, flag, valid_unicode
@@ -19,46 +20,58 @@ from pipeline.files.table import Block, Row, Table, cell, cell_text, flag, valid
 def answers_in(
     table: Table, known: CategoryNames, expected: Expected, options: ReadOptions, reading: Reading
 ) -> list[LabelRow]:
+    by_machine = options.machine is not None
+    options, confidence = (
+        (with_answer_columns(table, options), confidence_column(table)) if by_machine else (options, None)
+    )
     text = text_column(table, options, expected, reading)
     table.record_choice(reading, text_column=[text])
     labeler, status = table.find(*names.LABELER_NAMES), table.find(names.STATUS)
     # A column of numbers may as well hold numbered categories.
     numbered = table.header is None and any(map(known.is_known, table.examples(1)))
     named = [at for at, name in enumerate(table.names) if names.is_label_name(name) or name in options.label_columns]
-    taken = {labeler, *named, *flag_columns(table, known), *(range(len(table.names)) if numbered else ())}
+    taken = {labeler, confidence, *named, *flag_columns(table, known), *(range(len(table.names)) if numbered else ())}
     count = count_column(table, text, taken, options, reading)
     texts, block = _usable_rows(table, text, reading)
-    columns = label_columns(table, block.rows, {text, count, labeler, status}, known, options, reading)
+    columns = label_columns(table, block.rows, {text, count, labeler, status, confidence}, known, options, reading)
     table.record_choice(reading, count_column=[count], label_columns=columns.columns)
     marker = _predictions_marker(table, columns)
 
     probability = None if marker is None else table.find("probability_1", "probabilities")
-    cells = CategoryCells(known, reading)
+    cells = CategoryCells(known, reading, by_machine)
     answers = []
     written = _entries(table, block, columns, known, reading)
     for query, line, row, entries in zip(texts, block.lines, block.rows, written, strict=True):
         by_model = None if marker is None else cell_text(row, marker).lower() != names.PEOPLE
         state = names.NONE_APPLIES if marker is not None else names.column_key(cell_text(row, status))
         categories = cells.read(entries, line) if entries or state == names.NONE_APPLIES else None
+        categories = None if line in cells.invented else categories
         person = valid_unicode(cell_text(row, labeler)) or None
         skipped = categories is None and state == names.SKIPPED
         answers.append(LabelRow(query, categories, skipped, person, None, by_model, _probability(row, probability)))
     cells.report()
-    _note_unanswered(answers, block, reading)
+    _note_unanswered(answers, block, cells.invented, reading)
+    if by_machine:
+        stated = zip(answers, read_confidences(block, confidence, reading), strict=True)
+        answers = [replace(each, labeler=None, skipped=False, by_model=None, probability=sure) for each, sure in stated]
     return answers if count is None else _with_counts(answers, table, block, count, reading)
 
 
 class CategoryCells:
-    """Reads cells as categories, refusing what is unknown and noting what was repaired."""
+    """Reads cells as categories, noting repairs. An unknown one refuses a person's file, or costs a machine a row."""
 
-    def __init__(self, known: CategoryNames, reading: Reading) -> None:
-        self._known, self._reading = known, reading
+    def __init__(self, known: CategoryNames, reading: Reading, by_machine: bool = False) -> None:
+        self._known, self._reading, self._by_machine = known, reading, by_machine
+        self.invented: dict[int, str] = {}  # by line
         self._split = Tally("Repaired a lost separator between categories")
 
     def read(self, entries: list[str], line: int) -> tuple[str, ...]:
         categories: list[str] = []
         for entry in entries:
             ways = self._known.splits(entry)
+            if len(ways) != 1 and self._by_machine:
+                self.invented[line] = entry
+                return ()
             if len(ways) != 1:
                 raise error_at(self._reading, line, self._known.problem(entry))
             if self._known.lost_separator(entry):
@@ -68,6 +81,12 @@ class CategoryCells:
 
     def report(self) -> None:
         self._split.report(self._reading)
+        lost = Tally(
+            f"Left out answers that are not in the category list ({listed(dict.fromkeys(self.invented.values()), 3)})"
+        )
+        for line in self.invented:
+            lost.add(line)
+        lost.report(self._reading)
 
 
 def _usable_rows(table: Table, text: int, reading: Reading) -> tuple[list[str], Block]:
@@ -134,10 +153,10 @@ def _probability(row: Row, column: int | None) -> float | None:
     return float(match[1].replace(",", ".")) if match else None
 
 
-def _note_unanswered(answers: list[LabelRow], block: Block, reading: Reading) -> None:
+def _note_unanswered(answers: list[LabelRow], block: Block, invented: dict[int, str], reading: Reading) -> None:
     unanswered = Tally(f'Read no category as no answer yet (write "{names.NONE_MARKER}" where none applies)')
     for answer, line in zip(answers, block.lines, strict=True):
-        if answer.categories is None and not answer.skipped:
+        if answer.categories is None and not answer.skipped and line not in invented:
             unanswered.add(line)
     unanswered.report(reading)
 
