@@ -1,0 +1,1 @@
+"""Training on machines' answers, each as far as it deserves."""
