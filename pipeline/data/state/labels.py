@@ -142,7 +142,8 @@ class Labels:
                 self.settled.add(query)
         elif verdict.standing:
             self.skipped.add(query)
-        if verdict.standing and (blind := [each for each in live if self.entries[each[0]].source == "audit"]):
+        blind = [(step, answer) for step, answer in live if answer.blind or self.entries[step].source == "audit"]
+        if verdict.standing and blind:
             self.audited.add(query)
             if (outcome := self.outcome(self.verdict(blind))) is not None:
                 self.blind[query] = outcome
