@@ -1,7 +1,7 @@
-"""English words that carry no topic.
+"""English words that carry no topic, and the particles of Chinese, Japanese and Thai.
 
 The list is short on purpose: general lists hold words such as "bill", "fire" and "us" that are topics in queries.
-The fragments at the end are what contractions and web addresses fall into.
+The fragments after the English words are what contractions and web addresses fall into.
 """
 
 _WORDS = """
@@ -12,5 +12,8 @@ then there these they this those through to too until very vs was we were what w
 why will with would you your yours
 aren couldn d didn doesn don hadn hasn haven isn ll m re s shouldn t ve wasn weren wouldn
 com http https www
+的 了 吗 呢 吧 在 是 和 我 我的 你 请 把 个 一个 这个 会 有 什么 怎么
+の は を に が で と も へ か て た です ます する
+ที่ ของ และ ใน ครับ ค่ะ คะ ไหม
 """
 STOP_WORDS = frozenset(_WORDS.split())

@@ -1,5 +1,6 @@
 """Finding queries by their words, and those that may be labelled together."""
 
+import re
 import unicodedata
 from dataclasses import dataclass
 
@@ -9,7 +10,10 @@ import pyarrow.compute as pc
 from pipeline.data.state.snapshot import Snapshot
 from pipeline.normalise import query_key
 from pipeline.numerics.arrow_arrays import to_mask
+from pipeline.numerics.words import EMOJI_STYLES, spaced
 from stores.queries import QueryTable
+
+EMOJI_JOINER = "\N{ZERO WIDTH JOINER}"
 
 
 @dataclass(frozen=True)
@@ -31,9 +35,10 @@ def search_key(name: str) -> str:
 
 
 def containing(table: QueryTable, words: str) -> np.ndarray:
-    """By query id: whether it holds every one of the words, in any letter case."""
+    """By query id: whether it holds every one of the words, in any letter case, and each emoji in any style."""
+    wanted = spaced(re.sub(f"[{EMOJI_STYLES}]", "", query_key(words))).replace(EMOJI_JOINER, " ")
     found = np.ones(len(table), bool)
-    for word in query_key(words).split() if len(table) else ():
+    for word in wanted.split() if len(table) else ():
         found &= to_mask(pc.match_substring(table.all_keys, word).combine_chunks())
     return found
 
