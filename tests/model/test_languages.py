@@ -22,7 +22,7 @@ GERMAN = ["wie ändere ich mein passwort", "wo ist der nächste bahnhof", "güns
         (["天气", "手机", "北京 酒店", "机票"], "multilingual"),
         (["東京 ホテル", "天気", "格安航空券", "ラーメン"], "multilingual"),
         (["ราคาทอง", "ตั๋วเครื่องบิน"], "multilingual"),
-        ([*ENGLISH, "天气", "手机", "机票"], "mixed"),
+        ([*ENGLISH * 6, "天气", "手机", "机票"], "mixed"),
     ],
 )
 def test_the_encoder_suits_the_languages(texts, encoder):

@@ -12,7 +12,7 @@ from pipeline.errors import UserError
 from pipeline.model.encoders.cache import remembered
 from pipeline.model.encoders.description import Description, describe
 from pipeline.model.encoders.hub import Snapshot
-from pipeline.model.encoders.names import PINNED_COMMITS, PRESETS, model_names
+from pipeline.model.encoders.names import DEFAULT_ENCODER, MULTILINGUAL_MODEL, PINNED_COMMITS, PRESETS, model_names
 from pipeline.model.encoders.refusals import Incomplete, Refused, failing_as
 
 if TYPE_CHECKING:
@@ -99,7 +99,9 @@ def _explained(name: str) -> Iterator[None]:
     try:
         yield
     except Refused as refusal:
+        purpose = f" It is needed for languages other than English, which {DEFAULT_ENCODER} reads poorly."
         raise UserError(
-            f"Cannot load the encoder {name}: {refusal}. You can use another model, a downloaded copy (--encoder "
-            "FOLDER) or tf-idf alone (--encoder none); in an existing project, set `encoder` in protolabel.toml."
+            f"Cannot load the encoder {name}: {refusal}.{purpose if name.endswith(MULTILINGUAL_MODEL) else ''} "
+            "You can use another model, a downloaded copy (--encoder FOLDER) or tf-idf alone (--encoder none); "
+            "in an existing project, set `encoder` in protolabel.toml."
         ) from refusal

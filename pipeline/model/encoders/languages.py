@@ -17,8 +17,8 @@ FEWEST_TEXTS = 2
 LEAST_SHARE = 0.02  # of the texts whose language was told
 LEAST_FOREIGN_OF_ALL = 0.03
 
-MIXED_FROM = 0.2  # the share of other languages
-MULTILINGUAL_FROM = 0.7  # the share of unreadable ones
+MIXED_FROM_FOREIGN, MIXED_FROM_UNREADABLE = 0.2, 0.1
+MULTILINGUAL_FROM_UNREADABLE = 0.7
 
 NAMED_FROM = 0.07  # below this share, a name is often that of a similar language
 LONGEST_READ = 500
@@ -30,10 +30,11 @@ class Languages:
 
     @property
     def encoder(self) -> str:
-        if sum(share for name, share in self.shares.items() if name in UNREADABLE) >= MULTILINGUAL_FROM:
+        unreadable = sum(share for name, share in self.shares.items() if name in UNREADABLE)
+        if unreadable >= MULTILINGUAL_FROM_UNREADABLE:
             return MULTILINGUAL
         foreign = sum(share for name, share in self.shares.items() if name != ENGLISH)
-        return MIXED if foreign >= MIXED_FROM else DEFAULT_ENCODER
+        return MIXED if foreign >= MIXED_FROM_FOREIGN or unreadable >= MIXED_FROM_UNREADABLE else DEFAULT_ENCODER
 
     def __str__(self) -> str:
         named = {name: share for name, share in self.shares.items() if share >= NAMED_FROM and name != OTHERS}
