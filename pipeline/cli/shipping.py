@@ -15,6 +15,12 @@ if TYPE_CHECKING:
     from pipeline.project import Project
 
 USUAL_PORTS = range(8000, 8100)
+precision_option = click.option(
+    "--precision",
+    metavar="P",
+    type=click.FloatRange(0, 1, min_open=True),
+    help="Answer only where answers are right at this rate, such as 0.95.",
+)
 model_argument = click.argument("model", metavar="PROJECT|FILE", type=click.Path(exists=True, path_type=Path))
 
 
@@ -24,6 +30,7 @@ model_argument = click.argument("model", metavar="PROJECT|FILE", type=click.Path
 @click.option("--output", type=FILE, help=".tsv, .csv, .xlsx, .parquet, .jsonl or .ft; by default standard output.")
 @click.option("--fast", is_flag=True, help="Use a small model distilled from the full one.")
 @click.option("--keep-columns", is_flag=True, help="Copy the input's other columns to the output.")
+@precision_option
 @scheduler_option
 @with_read_options
 def predict(
@@ -32,6 +39,7 @@ def predict(
     output: str | None,
     fast: bool,
     keep_columns: bool,
+    precision: float | None,
     scheduler: str | None,
     options: ReadOptions,
 ) -> None:
@@ -41,7 +49,7 @@ def predict(
         if model.is_dir():
             from pipeline.project import Project
 
-            notes = Project(model, bars).predict_to(path, source, fast, keep_columns, scheduler, options)
+            notes = Project(model, bars).predict_to(path, source, fast, keep_columns, scheduler, options, precision)
         else:
             from pipeline.prediction.from_file import predict_file
 
@@ -49,7 +57,7 @@ def predict(
                 raise click.UsageError("A packed model is fast or not from the start. Make one with `pack --fast`.")
             if source is None and sys.stdin.isatty():
                 raise click.UsageError("A packed model holds no queries. Give some with --input.")
-            notes = predict_file(model, path, source or "-", keep_columns, scheduler, options, bars)
+            notes = predict_file(model, path, source or "-", precision, keep_columns, scheduler, options, bars)
     say(*notes)
 
 
@@ -73,7 +81,8 @@ def pack(project: "Project", output: Path, fast: bool) -> None:
     show_envvar=True,
     help="The access token. Beyond loopback, one is made up if none is given.",
 )
-def serve(model: Path, port: int | None, host: str, token: str | None) -> None:
+@precision_option
+def serve(model: Path, port: int | None, host: str, token: str | None, precision: float | None) -> None:
     """Answer POST /predict over HTTP, and take up a new model when the file is replaced."""
     from pipeline.prediction.server import app
     from pipeline.prediction.server.current import CurrentModel, packed_file
@@ -89,10 +98,12 @@ def serve(model: Path, port: int | None, host: str, token: str | None) -> None:
         source = packed_file(model.absolute())
     current, required = CurrentModel(source, say), token_for(listener, token)
     show(url_of(listener))
+    if precision is not None:
+        say(current.model.precision.note(precision))
     if required and not token:
         say(f"Send this header with each request. Authorization: Bearer {required}")
     say('POST {"texts": [...]} to /predict at that address. Ctrl-C stops it.')
-    app.serve(current, listener, required)
+    app.serve(current, listener, required, precision)
 
 
 COMMANDS = [predict, pack, serve]

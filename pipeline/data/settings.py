@@ -9,7 +9,7 @@ from msgspec import Meta
 
 from pipeline.errors import UserError
 from pipeline.files.atomic import whole_file
-from pipeline.model.encoders.names import DEFAULT_ENCODER
+from pipeline.model.encoders.names import AUTOMATIC_ENCODER, DEFAULT_ENCODER
 from pipeline.model.words import WordRules
 
 SETTINGS_FILE = "protolabel.toml"
@@ -26,7 +26,10 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     max_labels: Annotated[int, Meta(ge=1, description="Most categories for one query; 1 is single-label.")] = 5
     encoder: Annotated[
         str,
-        Meta(min_length=1, description="A Hugging Face name, a folder, best, multilingual, or none for tf-idf alone."),
+        Meta(min_length=1, description="auto, best, multilingual, mixed, a Hugging Face name, a folder, or none."),
+    ] = AUTOMATIC_ENCODER
+    chosen_encoder: Annotated[
+        str, Meta(min_length=1, description="What auto stands for. protolabel sets it from the queries' languages.")
     ] = DEFAULT_ENCODER
     seed: Annotated[int, Meta(ge=0, description="The same inputs and seed give the same outputs.")] = 0
     sample_size: Annotated[
@@ -35,7 +38,9 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     clusters: Annotated[int, Meta(ge=0, description="Number of clusters; 0 chooses it from the pool's size.")] = 0
     stop_words: Annotated[bool, Meta(description="Leave English stop words out of tf-idf.")] = False
     stemming: Annotated[bool, Meta(description="Reduce English words to their stems for tf-idf.")] = False
-    weigh_counts: Annotated[bool, Meta(description="Prefer frequent queries when picking what to label.")] = False
+    follow_traffic: Annotated[
+        bool, Meta(description="Where counts differ, spend most labels where most traffic is likely to be wrong.")
+    ] = True
     overlap: Annotated[
         float, Meta(ge=0, le=1, description="Share of a person's queries that someone else has labelled too.")
     ] = 0.1
@@ -53,6 +58,10 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         Meta(description="Their number for a category: its pool-share, or its positives, times the factor."),
     ] = "positives"
     unlabelled_factor: Annotated[float, Meta(ge=0, description="The factor in `unlabelled_amount`.")] = 3.0
+
+    @property
+    def encoder_in_use(self) -> str:
+        return self.chosen_encoder if self.encoder == AUTOMATIC_ENCODER else self.encoder
 
     @property
     def word_rules(self) -> WordRules:
@@ -89,6 +98,8 @@ def write_settings(project: Path, settings: Settings) -> None:
 
 
 def _checked(values: dict[str, Any], origin: str) -> Settings:
+    # The first release wrote `weigh_counts` into every project's file, so its value is nobody's choice.
+    values = {name: value for name, value in values.items() if name != "weigh_counts"}
     try:
         return msgspec.convert(values, Settings)
     except msgspec.ValidationError as error:

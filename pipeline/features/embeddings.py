@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from pipeline.data.encoder_choice import choose_encoder
 from pipeline.data.settings import write_settings
 from pipeline.data.state.snapshot import Snapshot
 from pipeline.data.workspace import Workspace
@@ -22,12 +23,13 @@ NOTICEABLE = 500  # fewer texts get no progress bar
 
 
 def snapshot_for_encoding(workspace: Workspace) -> Snapshot:
-    """A snapshot whose stamps will last: a repository's commit is first recorded, and its files are downloaded."""
+    """A snapshot whose stamps will last: the encoder and its commit are first recorded, and its files downloaded."""
+    choose_encoder(workspace)
     settings = workspace.settings
     if len(workspace.snapshot().pool.queries):  # otherwise the stage has something more useful to say
         if (exact := pinned(settings.encoder)) != settings.encoder:
             write_settings(workspace.folder, settings.changed(encoder=exact))
-        for name in model_names(exact):
+        for name in model_names(workspace.settings.encoder_in_use):
             if encoder_identity(name) is None:
                 load_encoder(name)
     return workspace.snapshot()

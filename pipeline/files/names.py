@@ -17,6 +17,7 @@ NONE_APPLIES = "none applies"
 SKIPPED = "skipped"
 PEOPLE = "people"
 MODEL = "model"
+UNSURE = "unsure"
 
 NONE_MARKER = "(none)"  # stands where a category would
 ANNOTATION = "annotation: "  # starts the heading of what people answered in a labelling tool

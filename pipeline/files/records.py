@@ -74,6 +74,7 @@ class Prediction:
     categories: tuple[str, ...]
     probabilities: tuple[float, ...] = ()
     by_people: bool = False
+    unsure: bool = False  # the model withheld its answer, to keep to a precision
 
 
 @dataclass(frozen=True)

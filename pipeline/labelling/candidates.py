@@ -15,7 +15,8 @@ class Candidates:
     is_covered: np.ndarray  # labelled, or waiting to be
     weights: np.ndarray  # how much each row matters: ones, or growing with its count
     examples: np.ndarray  # labelled queries for each category
-    probabilities: Callable[[], np.ndarray]  # (rows, categories); a call, so that only those who ask pay for a model
+    # (rows, categories), and a last column once "none" is a class. A call, so that only those who ask pay for a model.
+    probabilities: Callable[[], np.ndarray]
     seed: int
     single_label: bool = False
 

@@ -1,5 +1,6 @@
 """The select stage: gathers candidates, lets a strategy pick among them, and queues the picks."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain, zip_longest
@@ -8,7 +9,6 @@ import numpy as np
 
 from pipeline.data.sampling import hand_out, release
 from pipeline.data.settings import DEFAULT_STRATEGY
-from pipeline.data.state.indicators import indicators_of
 from pipeline.data.state.snapshot import Snapshot
 from pipeline.data.workspace import Workspace
 from pipeline.errors import UserError
@@ -16,6 +16,7 @@ from pipeline.features.embeddings import snapshot_for_encoding
 from pipeline.features.sample import load_sample, require_pool, views_of_queries
 from pipeline.features.term_counts import pool_words, words_of
 from pipeline.labelling.candidates import Candidates
+from pipeline.labelling.exploring import exploring_first
 from pipeline.labelling.queue import waiting_queries
 from pipeline.labelling.stakes import pick_by_stake
 from pipeline.labelling.strategies import STRATEGIES
@@ -81,7 +82,8 @@ def _pick(
     among: np.ndarray | None,
 ) -> list[int]:
     sample, settings = load_sample(workspace, snapshot), snapshot.settings
-    examples = indicators_of(snapshot, snapshot.training.values()).sum(axis=0)
+    given = Counter(chain.from_iterable(snapshot.training.values()))
+    examples = np.array([given[category] for category in snapshot.taxonomy.active])
     covered = np.array([*snapshot.training, *snapshot.labels.skipped, *waiting], np.int64)
     # A random pick must not come from candidates that were themselves chosen for something.
     chosen = [] if strategy == "random" or among is not None else _notable(workspace, snapshot, examples)
@@ -93,7 +95,7 @@ def _pick(
     )
 
     def probabilities() -> np.ndarray:
-        return load_model(workspace, snapshot).classifier.probabilities(views)
+        return load_model(workspace, snapshot).picking_probabilities(views)
 
     is_covered = np.isin(queries, covered)
     candidates = Candidates(
@@ -106,7 +108,7 @@ def _pick(
         seed=settings.seed,
         single_label=settings.max_labels == 1,
     )
-    return queries[STRATEGIES[strategy](candidates, count)].tolist()
+    return queries[STRATEGIES[exploring_first(workspace, snapshot, strategy)](candidates, count)].tolist()
 
 
 def without_labels(snapshot: Snapshot, queries: set[int]) -> Snapshot:

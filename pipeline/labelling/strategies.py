@@ -52,7 +52,7 @@ def _doubt(probabilities: np.ndarray, single_label: bool) -> np.ndarray:
 
 
 def _seek(candidates: Candidates, probabilities: np.ndarray, most: int) -> np.ndarray:
-    promise = probabilities[:, candidates.examples == 0] * candidates.is_open[:, None]
+    promise = probabilities[:, np.flatnonzero(candidates.examples == 0)] * candidates.is_open[:, None]
     best = promise.max(axis=0, initial=0)
     categories = np.argsort(-best, kind="stable")[: min(most, (best > LEAST_PROMISE).sum())]
     return np.array(list(dict.fromkeys(promise[:, category].argmax() for category in categories)), int)

@@ -1,7 +1,8 @@
 """The trained model, and the one route from a text to its answer."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import compress
 from pathlib import Path
 from typing import IO
 
@@ -15,9 +16,12 @@ from pipeline.model.decision import Answers
 from pipeline.model.encoders.protocol import Encoder
 from pipeline.model.head import Head, Vectors
 from pipeline.model.packing import Contents, read_pack, write_pack
+from pipeline.model.precision import Precision
 from pipeline.normalise import query_key
 
 TEXTS_AT_ONCE = 16_384
+Named = tuple[tuple[str, ...], tuple[float, ...], bool, bool]
+NOTHING, UNSURE = ((), (), False, False), ((), (), False, True)
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,7 @@ class Model:
     encoders: tuple[Encoder, ...]
     head: Head
     codes: dict[str, str] = field(default_factory=dict)  # by name, for categories that have an id in their taxonomy
+    precision: Precision = Precision()
 
     @classmethod
     def load(cls, file: str | Path | IO[bytes]) -> "Model":
@@ -39,35 +44,44 @@ class Model:
         return cls(*read_pack(file))
 
     def save(self, path: str | Path) -> None:
-        write_pack(Path(path), Contents(self.categories, self.max_labels, self.encoders, self.head, self.codes))
+        write_pack(
+            Path(path), Contents(self.categories, self.max_labels, self.encoders, self.head, self.codes, self.precision)
+        )
 
-    def predict(self, texts: str | Iterable[str]) -> list[Prediction]:
-        """One prediction for each text. An empty text gets no category."""
+    def predict(self, texts: str | Iterable[str], precision: float | None = None) -> list[Prediction]:
+        """One prediction for each text. An empty text gets no category.
+
+        With `precision`, answers are right at about that rate. The other texts get no category, and are `unsure`.
+        """
         texts, predictions = listed(texts), []
         for start in range(0, len(texts), TEXTS_AT_ONCE):
             chunk = texts[start : start + TEXTS_AT_ONCE]
             keys = list(map(model_key, chunk))
             distinct = list(dict.fromkeys(keys))
-            found = self.named(distinct, self.answers(distinct))
+            found = self.named(distinct, self.answers(distinct), precision)
             predictions += [Prediction(text, *found[key]) for text, key in zip(chunk, keys, strict=True)]
         return predictions
 
     def answers(self, keys: list[str], vectors: Vectors | None = None) -> Answers:
-        return Answers(*self._run(["ranked", "probabilities", "lengths"], keys, vectors))
+        return Answers(*self._run(["ranked", "probabilities", "lengths", "none"], keys, vectors))
 
     def scores(self, keys: list[str], vectors: Vectors | None = None) -> tuple[np.ndarray, np.ndarray]:
         """The margin and the probability of every category, both (texts, categories)."""
         margins, probabilities = self._run(["margins", "all_probabilities"], keys, vectors)
         return margins, probabilities
 
-    def named(self, keys: list[str], answers: Answers) -> dict[str, tuple[tuple[str, ...], tuple[float, ...]]]:
-        """Each key's category names and their probabilities."""
-        return dict(zip(keys, self._named_rows(answers), strict=True)) | {"": ((), ())}
-
-    def _named_rows(self, answers: Answers) -> Iterator[tuple[tuple[str, ...], tuple[float, ...]]]:
+    def named(self, keys: list[str], answers: Answers, precision: float | None = None) -> dict[str, Named]:
+        """For each key, the fields of its prediction after the text."""
         name_of = self.categories.__getitem__
-        rows = zip(answers.ranked.tolist(), answers.probabilities.tolist(), answers.lengths.tolist(), strict=True)
-        return ((tuple(map(name_of, ranked[:length])), tuple(chances[:length])) for ranked, chances, length in rows)
+        rows = zip(keys, answers.ranked.tolist(), answers.probabilities.tolist(), answers.lengths.tolist(), strict=True)
+        named: dict[str, Named] = {
+            key: (tuple(map(name_of, ranked[:length])), tuple(chances[:length]), False, False)
+            for key, ranked, chances, length in rows
+        }
+        if precision is not None:
+            named.update(dict.fromkeys(compress(keys, self.precision.unsure(answers, precision)), UNSURE))
+        named[""] = NOTHING
+        return named
 
     def _run(self, outputs: list[str], keys: list[str], vectors: Vectors | None) -> list[np.ndarray]:
         if vectors is None:

@@ -13,6 +13,7 @@ from pipeline.model.encoders.protocol import Encoder
 from pipeline.model.encoders.refusals import failing_as
 from pipeline.model.encoders.runtime import OnnxEncoder
 from pipeline.model.head import Head
+from pipeline.model.precision import Precision
 from pipeline.model.word_average import WordAverage
 from pipeline.model.words import WordRules
 
@@ -27,6 +28,7 @@ class Contents(NamedTuple):
     encoders: tuple[Encoder, ...]
     head: Head
     codes: dict[str, str]
+    precision: Precision
 
 
 class Version(msgspec.Struct):
@@ -50,6 +52,7 @@ class Manifest(Version):
     stop_words: bool
     stemming: bool
     encoders: list[EncoderEntry]
+    precision: Precision
 
 
 def write_pack(path: Path, contents: Contents) -> None:
@@ -98,7 +101,14 @@ def _parts(contents: Contents) -> Iterator[tuple[str, bytes]]:
     yield HEAD, contents.head.graph
     rules = contents.head.rules
     manifest = Manifest(
-        FORMAT, contents.categories, contents.codes, contents.max_labels, rules.stop_words, rules.stemming, entries
+        FORMAT,
+        contents.categories,
+        contents.codes,
+        contents.max_labels,
+        rules.stop_words,
+        rules.stemming,
+        entries,
+        contents.precision,
     )
     yield MANIFEST, msgspec.json.format(msgspec.json.encode(manifest))
 
@@ -116,13 +126,13 @@ def _contents(archive: zipfile.ZipFile) -> Contents:
 
     head = Head(archive.read(HEAD), WordRules(manifest.stop_words, manifest.stemming))
     encoders = tuple(map(encoder_of, manifest.encoders))
-    return Contents(manifest.categories, manifest.max_labels, encoders, head, manifest.codes)
+    return Contents(manifest.categories, manifest.max_labels, encoders, head, manifest.codes, manifest.precision)
 
 
 def _try_out(contents: Contents) -> None:
     """Parts that do not fit together fail now, and not at a user's first query."""
     keys = ["a first query"]
     vectors = [encoder.encode(keys) for encoder in contents.encoders]
-    margins, ranked, *_ = contents.head.run(["margins", "ranked", "probabilities", "lengths"], keys, vectors)
+    margins, ranked, *_ = contents.head.run(["margins", "ranked", "probabilities", "lengths", "none"], keys, vectors)
     if (margins.size, ranked.size) != (len(contents.categories), min(contents.max_labels, margins.size)):
         raise ValueError("the manifest and the head disagree")

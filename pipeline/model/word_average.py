@@ -11,8 +11,8 @@ import onnxruntime
 
 from pipeline.model.encoders.protocol import Encoder
 from pipeline.model.encoders.runtime import open_session
-from pipeline.model.words import WORD
 from pipeline.numerics.cores import map_on_cores
+from pipeline.numerics.words import words_in
 
 if TYPE_CHECKING:
     from scipy import sparse
@@ -69,7 +69,7 @@ def word_counts(texts: Sequence[str]) -> tuple[list[str], "sparse.csr_array"]:
     """The distinct words, and a (texts, words) matrix of their occurrences."""
     from scipy import sparse  # slow to import, and the exact model does without it
 
-    words, columns = list(map(WORD.findall, texts)), dict[str, int]()
+    words, columns = list(map(words_in, texts)), dict[str, int]()
     occurrences = np.array([columns.setdefault(word, len(columns)) for word in chain.from_iterable(words)], np.int32)
     parts = np.ones(len(occurrences), np.float32), occurrences, np.cumsum([0, *map(len, words)])
     return list(columns), sparse.csr_array(parts, shape=(len(texts), len(columns)))

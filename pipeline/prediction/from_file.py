@@ -17,16 +17,21 @@ def predict_file(
     packed: Path,
     output: Path | None,
     source: Source,
+    precision: float | None,
     keep_columns: bool,
     scheduler: str | None,
     options: ReadOptions,
     progress: Progress,
 ) -> list[str]:
-    """Streams predictions for `source` to a file or standard output. Returns the reader's notes."""
+    """Streams predictions for `source` to a file or standard output. Returns notes."""
     if output is not None:
         refuse_overwrite(output, [packed, *([Path(source)] if isinstance(source, str | Path) else [])])
     model, reading = Model.load(packed), Reading()
+    if precision is not None:
+        reading.notes.append(model.precision.note(precision))
     batches = started(read_inputs(source, options, reading, keep_columns))
     with runner_for(scheduler) as runner:
-        write_predictions(output, reporting(predict_batches(model, batches, runner, {}), progress), model.max_labels)
+        write_predictions(
+            output, reporting(predict_batches(model, batches, runner, {}, precision), progress), model.max_labels
+        )
     return reading.notes

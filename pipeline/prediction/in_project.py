@@ -11,27 +11,38 @@ from pipeline.files.records import InputBatch, PredictionBatch
 from pipeline.model.model import TEXTS_AT_ONCE, Model
 from pipeline.partitions import runner_for
 from pipeline.prediction.streaming import predict_batches, reporting, started
+from pipeline.training.deciding.stage import with_precision
 from pipeline.training.stage import load_model
 
 
-def model_of(workspace: Workspace, snapshot: Snapshot, fast: bool, for_pool: bool = False) -> tuple[Model, list[str]]:
+def model_of(
+    workspace: Workspace, snapshot: Snapshot, fast: bool, for_pool: bool = False, with_cutoffs: bool = True
+) -> tuple[Model, list[str]]:
     """The project's model, trained first if it is stale, and what a person should know about it."""
     trained = load_model(workspace, snapshot)
-    if not fast:
-        return trained.model, []
-    from pipeline.training.fast.stage import load_fast_model  # brings in ONNX's builder, which is slow to import
+    if fast:
+        from pipeline.training.fast.stage import load_fast_model  # brings in ONNX's builder, which is slow to import
 
-    model, agreement = load_fast_model(trained, for_pool)
-    return model, [agreement]
+        model, *notes = load_fast_model(trained, for_pool)
+    else:
+        model, notes = trained.model, []
+    return with_precision(model, trained, fast) if with_cutoffs else model, notes
 
 
 def predict(
-    workspace: Workspace, batches: Iterable[InputBatch] | None, fast: bool, scheduler: str | None, notes: list[str]
+    workspace: Workspace,
+    batches: Iterable[InputBatch] | None,
+    fast: bool,
+    precision: float | None,
+    scheduler: str | None,
+    notes: list[str],
 ) -> Iterator[PredictionBatch]:
     """Predictions for `batches`, by default the pool. What a person should know about them is added to `notes`."""
     inputs, snapshot = None if batches is None else started(batches), snapshot_for_encoding(workspace)
-    model, remarks = workspace.stages.repairing(lambda: model_of(workspace, snapshot, fast, for_pool=inputs is None))
-    notes += remarks
+    model, remarks = workspace.stages.repairing(
+        lambda: model_of(workspace, snapshot, fast, inputs is None, precision is not None)
+    )
+    notes += remarks if precision is None else [*remarks, model.precision.note(precision)]
     table, by_people = workspace.queries(), people_answers_by_key(workspace, snapshot)
 
     def is_in_project(keys: list[str]) -> list[bool]:
@@ -43,7 +54,7 @@ def predict(
     with runner_for(scheduler) as runner:
         stored = partial(embed_partitions, workspace, model.encoders, runner=runner, keep=is_in_project)
         inputs = inputs or _pool_batches(workspace, snapshot)
-        predictions = predict_batches(model, inputs, runner, by_people, None if fast else stored)
+        predictions = predict_batches(model, inputs, runner, by_people, precision, None if fast else stored)
         yield from reporting(predictions, workspace.progress, total)
 
 

@@ -23,6 +23,7 @@ def predict_batches(
     batches: Iterable[InputBatch],
     runner: Runner,
     by_people: Mapping[str, tuple[str, ...]],
+    precision: float | None,
     embedder: Embedder | None = None,
 ) -> Iterator[PredictionBatch]:
     """One prediction for each input row. People's answers, by key, come before the model's.
@@ -34,7 +35,7 @@ def predict_batches(
     encoded = embedder(partitions) if embedder else ((partition, None) for partition, _ in partitions)
     jobs = ((partition, (partition[2], vectors)) for partition, vectors in encoded)
     for (batch, keys, distinct), answers in runner.map(answer_partition, model, jobs):
-        guesses = model.named(distinct, answers)
+        guesses = model.named(distinct, answers, precision)
         predictions = [
             Prediction(text, by_people[key], by_people=True) if key in by_people else Prediction(text, *guesses[key])
             for text, key in zip(batch.texts, keys, strict=True)

@@ -25,7 +25,7 @@ from pipeline.features.embeddings import snapshot_for_encoding
 from pipeline.files.read import readers
 from pipeline.files.records import InputBatch, Prediction, Reading, ReadOptions
 from pipeline.files.sources import Source
-from pipeline.model.encoders.names import DEFAULT_ENCODER, anchored
+from pipeline.model.encoders.names import AUTOMATIC_ENCODER, anchored
 from pipeline.partitions import runner_for
 from pipeline.progress import Progress, silent
 from pipeline.project.status import Status, project_status
@@ -74,7 +74,7 @@ class Project:
         folder: str | Path,
         categories: Source,
         max_labels: int = 5,
-        encoder: str = DEFAULT_ENCODER,
+        encoder: str = AUTOMATIC_ENCODER,
         options: ReadOptions = AUTOMATIC,
         progress: Progress = silent,
         **settings: Any,
@@ -234,11 +234,13 @@ class Project:
 
     run = report
 
-    def predict(self, texts: str | Iterable[str], fast: bool = False) -> list[Prediction]:
-        """People's answers come before the model's."""
+    def predict(
+        self, texts: str | Iterable[str], fast: bool = False, precision: float | None = None
+    ) -> list[Prediction]:
+        """People's answers come before the model's. With `precision`, texts that it is not so sure of are `unsure`."""
         from pipeline.prediction import in_project
 
-        batches = in_project.predict(self.workspace, [InputBatch(listed(texts))], fast, None, [])
+        batches = in_project.predict(self.workspace, [InputBatch(listed(texts))], fast, precision, None, [])
         return [each for batch in batches for each in batch.predictions]
 
     def predict_to(
@@ -249,13 +251,14 @@ class Project:
         keep_columns: bool = False,
         scheduler: str | None = None,
         options: ReadOptions = AUTOMATIC,
+        precision: float | None = None,
     ) -> list[str]:
         """Streams predictions for `source`, by default the pool, to a file or standard output. Returns notes."""
         from pipeline.prediction import in_project
 
         reading = Reading()
         batches = None if source is None else readers.read_inputs(source, options, reading, keep_columns)
-        predictions = in_project.predict(self.workspace, batches, fast, scheduler, reading.notes)
+        predictions = in_project.predict(self.workspace, batches, fast, precision, scheduler, reading.notes)
         export_predictions(self.workspace, output, source, predictions)
         return reading.notes
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pipeline.model.encoders.names import DEFAULT_ENCODER
+from pipeline.model.encoders.names import AUTOMATIC_ENCODER
 from pipeline.progress import Progress, silent
 from pipeline.project import Project
 
@@ -10,7 +10,7 @@ EXAMPLE = Path(__file__).parents[1] / "example"
 NOTICE = "The example is model-written and model-labelled. It shows the product, and backs no claim."
 
 
-def make_demo(folder: str | Path, encoder: str = DEFAULT_ENCODER, progress: Progress = silent) -> Project:
+def make_demo(folder: str | Path, encoder: str = AUTOMATIC_ENCODER, progress: Progress = silent) -> Project:
     project = Project.init(folder, EXAMPLE / "categories.txt", max_labels=3, encoder=encoder, progress=progress)
     project.import_data(
         queries=EXAMPLE / "queries.tsv",

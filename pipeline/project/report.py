@@ -7,6 +7,7 @@ from pipeline.clusters.table import cluster_table
 from pipeline.clusters.topics import topics
 from pipeline.data.workspace import Workspace
 from pipeline.errors import UserError
+from pipeline.evaluation.coverage import coverage_of
 from pipeline.evaluation.scores import Evaluation, evaluate
 from pipeline.evaluation.shares import pool_shares
 from pipeline.features.embeddings import snapshot_for_encoding
@@ -22,6 +23,7 @@ def write_report(workspace: Workspace) -> Path:
         return path
     # These bring in matplotlib, which is slow to import.
     from pipeline.reports.cluster_sections import map_section, quality_section
+    from pipeline.reports.coverage_section import coverage_section
     from pipeline.reports.page import write_page
     from pipeline.reports.score_sections import overview_section, score_sections, shares_section
 
@@ -31,6 +33,7 @@ def write_report(workspace: Workspace) -> Path:
         overview_section(snapshot, model.summary),
         *score_sections(_evaluation(model)),
         shares_section(pool_shares(model, snapshot)),
+        coverage_section(coverage_of(model)),
         map_section(topics(snapshot, tree, model), table),
         quality_section(table),
     ]

@@ -1,46 +1,63 @@
-"""Trains the whole classifier: tunes it, fits it, and calibrates it out of fold."""
+"""Trains the whole classifier: the linear model, and then the decision on its held-out margins."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from pipeline.features.views import Views
-from pipeline.model.decision import Decision
+from pipeline.model.decision import Answers, Decision, Outcome
+from pipeline.model.signals import SignalReader
 from pipeline.model.space import FeatureSpace
 from pipeline.numerics.linear import LinearModel
-from pipeline.training.calibration import fit_decision
-from pipeline.training.fitting import Learner, fit_linear
+from pipeline.training.deciding.fitting import HeldOutAnswers, fit_deciding, read_signals
+from pipeline.training.fitting import Keeper, Learner, fit_linear
 from pipeline.training.one_vs_rest import fit_svm
 from pipeline.training.problem import Hyperparameters, Problem
 
 
 @dataclass(frozen=True)
 class Classifier:
+    """Tuning and picking score thousands of stored views with it. Texts are answered by the graph that it writes."""
+
     hyperparameters: Hyperparameters
     linear: LinearModel
+    reader: SignalReader
     decision: Decision
+    held_out: HeldOutAnswers
 
     def head(self, space: FeatureSpace) -> bytes:
-        """The graph that a model runs. `space` is the one that the classifier was trained in."""
+        """`space` is the one that the classifier was trained in."""
         from pipeline.model.graphs.head import head_graph  # ONNX's builder is slow to import
 
-        lexical = self.hyperparameters.lexical if space.centres else 1
-        return head_graph(space, self.linear, self.decision, self.hyperparameters.context, lexical)
+        blend = self.hyperparameters.context, self.hyperparameters.lexical
+        return head_graph(space, self.linear, self.reader, self.decision, *blend)
 
     def margins(self, views: Views) -> np.ndarray:
-        """(texts, categories). Tuning and picking score thousands of stored views, which need no graph."""
+        """(texts, categories)"""
         return self.linear.margins(views.blend(self.hyperparameters.context, self.hyperparameters.lexical))
 
+    def outcome(self, views: Views) -> Outcome:
+        return self.decision.outcome(self.margins(views), read_signals(self.reader, views))
+
     def probabilities(self, views: Views) -> np.ndarray:
-        return self.decision.probabilities(self.margins(views))
+        return self.outcome(views).probabilities
+
+    def answers(self, views: Views) -> Answers:
+        return self.decision.answers(self.margins(views), read_signals(self.reader, views))
 
     def indicators(self, views: Views) -> np.ndarray:
-        return self.decision.answers(self.margins(views)).indicators(len(self.linear.bias))
+        return self.answers(views).indicators(len(self.linear.bias))
 
 
 def train_classifier(
-    problem: Problem, max_labels: int, seed: int, learner: Learner = fit_svm, fixed: dict[str, float] | None = None
+    problem: Problem,
+    max_labels: int,
+    seed: int,
+    learner: Learner = fit_svm,
+    fixed: dict[str, float] | None = None,
+    is_logged: np.ndarray | None = None,
+    keep: Keeper = lambda digest, build: build(),
 ) -> Classifier:
-    fit = fit_linear(problem, seed, learner, fixed)
-    decision = fit_decision(fit.held_out_margins, problem.indicators[fit.held_out], max_labels)
-    return Classifier(fit.hyperparameters, fit.linear, decision)
+    """`is_logged` tells which labels are on queries of the log, and not only in a label file; by default all."""
+    fit = fit_linear(problem, seed, learner, fixed, keep)
+    return Classifier(fit.hyperparameters, fit.linear, *fit_deciding(problem, fit, max_labels, is_logged))

@@ -1,6 +1,6 @@
 """The train stage: a project's labels as a training set, and its model at work on the project's queries."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -16,15 +16,18 @@ from pipeline.features.views import Views, stack_views
 from pipeline.files.records import Prediction
 from pipeline.model.decision import Answers
 from pipeline.training.classifier import Classifier, train_classifier
+from pipeline.training.fitting import Checked
+from pipeline.training.large.parts import settled_labels
 from pipeline.training.learners.choosing import learner_for
 from pipeline.training.problem import Problem
-from pipeline.training.summary import TrainingSummary
+from pipeline.training.summary import Forecast, TrainingSummary
 from pipeline.training.training_set import Example, TrainingSet
-from pipeline.training.trend import recent_gain
+from pipeline.training.trend import forecast
 
 if TYPE_CHECKING:
     from pipeline.model.model import Model
 
+SCORES_AT_ONCE = 1_000_000
 Queries = Sequence[int] | np.ndarray
 
 
@@ -75,6 +78,19 @@ class TrainedModel:
     def scores(self, queries: Queries) -> tuple[np.ndarray, np.ndarray]:
         return self.model.scores(*self._inputs(queries))
 
+    def none_probabilities(self, queries: Queries) -> np.ndarray:
+        """For each query, the chance that no category applies. It is zero until "none" has been met."""
+        return self.answers(queries).none
+
+    def picking_probabilities(self, views: Views) -> np.ndarray:
+        """With "none" as a last category, once it is a class, so that queries that surely have none are not asked."""
+        has_none, categories = self.classifier.decision.none_weights is not None, len(self.category_names)
+        chances, step = np.empty((len(views), categories + has_none), np.float32), SCORES_AT_ONCE // categories
+        for start in range(0, len(views), step):
+            probabilities, none, _ = self.classifier.outcome(views.take(slice(start, start + step)))
+            chances[start : start + step] = np.hstack([probabilities, none])[:, : chances.shape[1]]
+        return chances
+
     def views(self, queries: Queries) -> Views:
         return views_of_queries(self.workspace, self.snapshot, self.sample, np.asarray(queries, np.int64))
 
@@ -120,11 +136,32 @@ def training_problem(workspace: Workspace, snapshot: Snapshot) -> Problem:
 
 
 def _train(workspace: Workspace, snapshot: Snapshot) -> TrainResult:
-    settings, problem = snapshot.settings, training_problem(workspace, snapshot)
+    settings, problem, stages = snapshot.settings, training_problem(workspace, snapshot), workspace.stages
+    learner, basis = learner_for(settings), f"{snapshot.stamps['features']} {settings}"
+
+    def keep(digest: str, build: Callable[[], Checked]) -> Checked:
+        return stages.result("checked", basis + digest, Checked, build)
+
+    def forecasts() -> list[Forecast]:
+        found = forecast(problem, classifier, learner, _steps(snapshot), settings.seed)
+        return [found] if found else []
+
     workspace.progress("Training", 0, 1)
-    learner = learner_for(settings)
-    classifier = train_classifier(problem, settings.max_labels, settings.seed, learner)
-    steps = np.array([snapshot.labels.live(query)[0][0] for query in snapshot.training])
-    summary = TrainingSummary(len(steps), *recent_gain(problem, classifier, learner, steps, settings.seed))
+    is_logged = _is_logged(snapshot, problem)
+    classifier = train_classifier(problem, settings.max_labels, settings.seed, learner, None, is_logged, keep)
+    # Like tuning, the forecast from thousands of labels is not worked out again for every few more.
+    settled = basis + problem.examples.digest(settled_labels(problem))
+    found = stages.result("forecast", settled, list[Forecast], forecasts)
+    missing = len(snapshot.taxonomy.active) - len(set().union(*snapshot.training.values()))
     workspace.progress("Training", 1, 1)
-    return TrainResult(classifier, summary)
+    return TrainResult(classifier, TrainingSummary(len(snapshot.training), next(iter(found), None), missing))
+
+
+def _steps(snapshot: Snapshot) -> np.ndarray:
+    return np.array([snapshot.labels.live(query)[0][0] for query in snapshot.training])
+
+
+def _is_logged(snapshot: Snapshot, problem: Problem) -> np.ndarray:
+    """For each label, whether a log holds its query."""
+    logged = np.isin(list(snapshot.training), np.flatnonzero(snapshot.pool.logged))
+    return np.pad(logged, (0, problem.examples.labels - len(logged)), constant_values=True)

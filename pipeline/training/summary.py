@@ -2,22 +2,41 @@
 
 from dataclasses import dataclass
 
-WORTHWHILE_GAIN = 0.01
+WORTHWHILE_GAIN = 0.02  # in F1, from doubling the labels
+LABELS_FOR_A_VERDICT = 150
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """What doubling the labels should add to F1."""
+
+    gain: float
+    low: float
+    high: float
 
 
 @dataclass(frozen=True)
 class TrainingSummary:
     labels: int
-    recent_labels: int
-    recent_gain: float | None  # in F1, estimated; None with too few labels to tell
+    forecast: Forecast | None  # None with too few labels to tell
+    categories_without_examples: int
 
     @property
     def has_levelled_off(self) -> bool:
-        return self.recent_gain is not None and self.recent_gain < WORTHWHILE_GAIN
+        """Never on few labels, or while a category has no example."""
+        is_small = self.forecast is not None and self.forecast.high < WORTHWHILE_GAIN
+        return is_small and self.labels >= LABELS_FOR_A_VERDICT and not self.categories_without_examples
 
     @property
     def trend(self) -> str | None:
-        if self.recent_gain is None:
+        if self.forecast is None:
             return None
-        verdict = "More labels have stopped paying" if self.has_levelled_off else "More labels still pay"
-        return f"{verdict}: the last {self.recent_labels:,} added about {max(self.recent_gain, 0):.3f} to F1."
+        gain, low, high = self.forecast.gain, self.forecast.low, self.forecast.high
+        forecast = (
+            f"Another {self.labels:,} labels should add about {gain:.2f} to F1 (between {low:.2f} and {high:.2f})."
+        )
+        if self.has_levelled_off:
+            return f"More labels have stopped paying. {forecast}"
+        if missing := self.categories_without_examples:
+            return f"{forecast} Categories with no example yet: {missing:,}."
+        return forecast

@@ -65,7 +65,7 @@ def test_the_model_gives_the_answers_that_training_chose(demo, changes):
         demo.label(text, [])
     trained = load_model(demo.workspace, demo.workspace.snapshot())
     margins = trained.classifier.margins(trained.sample.views)
-    expected, answers = trained.classifier.decision.answers(margins), trained.answers(trained.sample.queries)
+    expected, answers = trained.classifier.answers(trained.sample.views), trained.answers(trained.sample.queries)
     assert trained.scores(trained.sample.queries)[0] == pytest.approx(margins, abs=5e-3)
     assert answers.probabilities == pytest.approx(expected.probabilities, abs=5e-3)
     assert (answers.indicators(20) == expected.indicators(20)).all(axis=1).mean() > 0.99

@@ -79,6 +79,15 @@ def test_concurrent_requests_of_any_size_get_their_own_answers(server, packed_de
         ]
 
 
+def test_a_request_may_ask_for_a_precision(server):
+    rates = [None, 0.5, 1] * 8
+    with ThreadPoolExecutor(8) as clients:
+        replies = clients.map(lambda rate: server.ask(body={"texts": ["puppy food"], "precision": rate})[1], rates)
+    found = [(bool(each["categories"]), each.get("unsure")) for reply in replies for each in reply["predictions"]]
+    assert found == [(True, None), (True, None), (False, True)] * 8
+    assert server.ask(body={"texts": [], "precision": 95})[0] == 400
+
+
 @pytest.mark.parametrize(
     ("body", "status", "cause"),
     [

@@ -93,3 +93,10 @@ def test_status_says_when_labels_stop_paying(tmp_path):
     project.import_data(labels=frame({f"{name} {number}": [name] for name in ("red", "blue") for number in range(80)}))
     project.train()
     assert "stopped paying" in project.status().trend
+
+
+def test_it_never_says_stopped_on_the_example_or_while_a_category_has_no_example(demo, tmp_path):
+    assert "stopped" not in demo.train().trend and "Another 100 labels should add" in demo.train().trend
+    project = Project.init(tmp_path / "project", ["red", "blue", "green"], max_labels=1, encoder="none")
+    project.import_data(labels=frame({f"{name} {number}": [name] for name in ("red", "blue") for number in range(80)}))
+    assert "stopped" not in project.train().trend and "no example yet: 1" in project.train().trend

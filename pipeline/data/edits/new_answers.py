@@ -23,7 +23,7 @@ COLUMN_ADVICE = f'To count rows that a person has checked, import them from a CS
 
 def only_new(workspace: Workspace, snapshot: Snapshot, file: Incoming, table: QueryTable | None = None) -> Incoming:
     """The file as it will be stored, with a note on all that is left out. Changes nothing."""
-    if file.kind not in ("labels", "gold"):
+    if file.kind not in ("labels", "gold") or file.machine is not None:
         return file
     labels, is_marked, notes = snapshot.labels, file.is_predictions, list(file.reading.notes)
     queries = (workspace.queries() if table is None else table).find(file.keys).tolist()

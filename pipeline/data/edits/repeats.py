@@ -19,6 +19,8 @@ PREFIX = "2:"  # sets a digest apart from those of format 1
 def digest_of(file: Incoming) -> str:
     """Of the content, so that a file saved again in another form is still the same import."""
     answers = [(each.query, query_key(each.labeler), each.categories) for each in file.answers]
+    if file.machine is not None:
+        return PREFIX + _digest(file, repr((query_key(file.machine), answers, file.confidences)), {}, file.counts)
     if (rows := file.occurrences) is None:
         return PREFIX + _digest(file, repr(answers), file.keywords, file.counts)
     # The same queries and counts with other dates are another period.
@@ -31,7 +33,7 @@ def earlier_import(work: WorkTransaction, labels: Labels, file: Incoming, digest
     for number, record in enumerate(work.imports()):
         if record.undone or record.kind != file.kind:
             continue
-        if record.digest.startswith(PREFIX):
+        if record.digest.startswith(PREFIX) or file.machine is not None:
             is_same = record.digest == digest
         else:
             is_same = record.digest in _format_1_digests(work, labels, file, number, record)

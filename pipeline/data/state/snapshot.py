@@ -2,11 +2,12 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
+from pipeline.data.machines.standing import MachineAnswers
 from pipeline.data.settings import Settings
 from pipeline.data.state.labels import Categories, Labels
 from pipeline.data.state.pool import Pool
@@ -23,6 +24,7 @@ class Snapshot:
     labels: Labels
     corrections: str  # changes when a query's text does
     solution: str = ""  # changes when a clustering is read in, or dropped
+    machines: MachineAnswers = field(default_factory=MachineAnswers)
 
     @property
     def taxonomy(self) -> Taxonomy:
@@ -30,7 +32,7 @@ class Snapshot:
 
     @property
     def encoders(self) -> tuple[str, ...]:
-        return model_names(self.settings.encoder)
+        return model_names(self.settings.encoder_in_use)
 
     @property
     def random_sample(self) -> RandomSample:
@@ -38,14 +40,17 @@ class Snapshot:
 
     @cached_property
     def training(self) -> dict[int, Categories]:
-        """People's answers without those that scores rest on, by rising query id."""
+        """People's answers without those that scores rest on, in the order in which they were first given."""
         held_out = self.pool.gold | self.labels.audited
-        return {query: answer for query, answer in sorted(self.labels.combined.items()) if query not in held_out}
+        combined, history = self.labels.combined, self.labels.history
+        queries = sorted(combined.keys() - held_out, key=lambda query: (history[query][0][0], query))
+        return {query: combined[query] for query in queries}
 
     @cached_property
     def reserved(self) -> set[int]:
         """Gold queries and the random sample: never picked, and never labelled in bulk."""
-        unasked = (query for query in self.random_sample.queries.tolist() if query not in self.labels.combined)
+        members = [*self.random_sample.queries.tolist(), *self.pool.drawn.handed_out]
+        unasked = (query for query in members if query not in self.labels.combined)
         return self.pool.gold | self.labels.audited | set(unasked)
 
     def is_open(self, queries: np.ndarray) -> np.ndarray:
@@ -66,6 +71,8 @@ class Snapshot:
         features = _digest(self.pool.membership, self.corrections, encoders, each.sample_size, each.seed, words)
         learner = each.model, each.unlabelled_choice, each.unlabelled_amount, each.unlabelled_factor
         train = _digest(features, self.taxonomy.version, self.training, each.max_labels, learner)
+        if self.machines.version:  # their rows give way to held-out and skipped queries
+            train = _digest(train, self.machines.version, sorted(self.reserved | self.labels.skipped))
         cluster = _digest(features, each.clusters, self.solution)
         report = _digest(train, cluster, self.pool.imports, len(self.labels.entries))
         return {"features": features, "cluster": cluster, "train": train, "report": report}

@@ -161,7 +161,11 @@ def _prediction_sheet(batch: PredictionBatch, max_labels: int, flat: bool) -> Sh
     else:
         ids = [] if codes is None else [Column("category_ids", "list of string", codes)]
         answers = [_listed(categories), *ids, Column("probabilities", "list of double", probabilities)]
-    who = Column(names.ANSWERED_BY, "string", [names.PEOPLE if row.by_people else names.MODEL for row in rows])
+    who = Column(
+        names.ANSWERED_BY,
+        "string",
+        [names.PEOPLE if row.by_people else names.UNSURE if row.unsure else names.MODEL for row in rows],
+    )
     ours = [Column(names.QUERY, "string", [row.text for row in rows]), *answers, who]
     if batch.columns is None:
         return Sheet(ours)

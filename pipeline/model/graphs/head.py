@@ -2,40 +2,56 @@
 
 import numpy as np
 
-from pipeline.model.decision import LEAST_RIVALRY, ODDS_LIMIT, SHARPNESS, Decision
+from pipeline.model.decision import Decision, Signals
 from pipeline.model.encoders.nodes import integers
 from pipeline.model.graphs.building import Graph
 from pipeline.model.graphs.features import blended, embedding_and_context
 from pipeline.model.graphs.linear import margins_of
 from pipeline.model.graphs.terms import tfidf
+from pipeline.model.graphs.tracing import name_of, traced
+from pipeline.model.signals import SignalReader
 from pipeline.model.space import FeatureSpace
 from pipeline.numerics.linear import LinearModel
 
 
 def head_graph(
-    space: FeatureSpace, linear: LinearModel, decision: Decision, context_weight: float, lexical_weight: float
+    space: FeatureSpace,
+    linear: LinearModel,
+    reader: SignalReader,
+    decision: Decision,
+    context_weight: float,
+    lexical_weight: float,
 ) -> bytes:
     graph = Graph()
-    dense = blended(graph, *embedding_and_context(graph, space), context_weight) if space.centres else None
-    margins = margins_of(graph, linear, dense, tfidf(graph, space.terms), lexical_weight)
-    return graph.finished({"margins": margins} | _answers(graph, margins, decision, len(linear.bias)))
+    if space.centres:
+        embedding, context = embedding_and_context(graph, space)
+        dense = blended(graph, embedding, context, context_weight)
+        margins = margins_of(graph, linear, dense, tfidf(graph, space.terms), lexical_weight)
+        signals = reader.signals(traced(graph, embedding), traced(graph, context))
+    else:
+        margins = margins_of(graph, linear, None, tfidf(graph, space.terms), 1)
+        nothing = 0 * traced(graph, graph.columns(margins, 0, 1))
+        signals = Signals(nothing, nothing)
+    return _decided(graph, margins, signals, decision, len(linear.bias))
 
 
-def _answers(graph: Graph, margins: str, decision: Decision, categories: int) -> dict[str, str]:
-    """`Decision.answers`, which training needs in numpy. A test holds the two together."""
-    best, one = graph.row_max(margins), np.float32(1)
-    shares = graph("Exp", graph("Mul", graph("Sub", margins, best), np.float32(SHARPNESS)))
-    others = graph("Max", graph("Sub", graph.row_sum(shares), shares), np.float32(LEAST_RIVALRY))
-    rivals = graph("Add", best, graph("Div", graph("Log", others), np.float32(SHARPNESS)))
-    of_margin, of_rivals, constant = decision.weights.astype(np.float32)
-    odds = graph("Add", graph("Add", graph("Mul", margins, of_margin), graph("Mul", rivals, of_rivals)), constant)
-    chances = graph("Sigmoid", graph("Clip", odds, np.float32(-ODDS_LIMIT), np.float32(ODDS_LIMIT)))
-    excess = graph("Max", graph("Div", graph.row_sum(chances), np.float32(decision.max_labels)), one)
-    every = graph("Div", chances, excess)
+def fast_head_graph(space: FeatureSpace, linear: LinearModel, decision: Decision) -> bytes:
+    """The linear model's last columns imitate the signals."""
+    graph, categories = Graph(), len(linear.bias) - len(Signals._fields)
+    scores = margins_of(graph, linear, embedding_and_context(graph, space)[0], tfidf(graph, space.terms), 1)
+    columns = range(categories, len(linear.bias))
+    signals = Signals(*(traced(graph, graph.columns(scores, column, column + 1)) for column in columns))
+    return _decided(graph, graph.columns(scores, 0, categories), signals, decision, categories)
 
-    ranked = graph.largest(margins, integers(min(decision.max_labels, categories)))[1]
-    probabilities = graph("GatherElements", every, ranked, axis=1)
-    passing = graph.row_sum(graph.as_integer(graph("GreaterOrEqual", probabilities, np.float32(decision.threshold))))
-    abstains = graph("Less", best, np.float32(decision.abstain_below))
-    lengths = graph("Squeeze", graph("Where", abstains, np.int64(0), graph("Max", passing, np.int64(1))), integers(1))
-    return {"all_probabilities": every, "ranked": ranked, "probabilities": probabilities, "lengths": lengths}
+
+def _decided(graph: Graph, margins: str, signals: Signals, decision: Decision, categories: int) -> bytes:
+    every, none, lengths = map(name_of, decision.outcome(traced(graph, margins), signals))
+    places = min(decision.max_labels, categories)
+    ranked = graph.largest(margins, integers(places))[1]
+    outputs = {
+        "ranked": ranked,
+        "probabilities": graph("GatherElements", every, ranked, axis=1),
+        "lengths": graph("Squeeze", graph("Min", graph.as_integer(lengths), np.int64(places)), integers(1)),
+        "none": graph("Squeeze", none, integers(1)),
+    }
+    return graph.finished(outputs | {"all_probabilities": every, "margins": margins})

@@ -29,20 +29,21 @@ class _Unchecked(msgspec.Struct, forbid_unknown_fields=True):
     """A request before its sizes are checked, so that too large a one is told from a malformed one."""
 
     texts: list[str]
+    precision: messages.Rate | None = None
 
 
-def serve(current: CurrentModel, listener: socket.socket, token: str | None) -> None:
-    """Returns once stopped, after answering the requests in hand."""
+def serve(current: CurrentModel, listener: socket.socket, token: str | None, precision: float | None) -> None:
+    """Returns once stopped, after answering the requests in hand. `precision` serves requests that name none."""
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or a reply's body waits for an acknowledgement
     current.watch()
-    app = _Routes(current, token, listener.getsockname()[0]).app()
+    app = _Routes(current, token, precision, listener.getsockname()[0]).app()
     options: dict[str, Any] = {"log_level": "error", "access_log": False, "proxy_headers": False, "ws": "none"}
     uvicorn.Server(uvicorn.Config(app, timeout_graceful_shutdown=GRACE_SECONDS, **options)).run([listener])
 
 
 class _Routes:
-    def __init__(self, current: CurrentModel, token: str | None, address: str) -> None:
-        self._current, self._token = current, token
+    def __init__(self, current: CurrentModel, token: str | None, precision: float | None, address: str) -> None:
+        self._current, self._token, self._precision = current, token, precision
         self._names = (*LOOPBACK_NAMES, address)
         self._batcher = Batcher(self._answers)
 
@@ -56,7 +57,8 @@ class _Routes:
 
     async def _predict(self, request: Request) -> Response:
         self._admit(request.headers)
-        return _json(messages.Reply(await self._batcher.predict(_texts(await _body(request)))))
+        asked = _checked(await _body(request))
+        return _json(messages.Reply(await self._batcher.predict(asked.texts, asked.precision or self._precision)))
 
     async def _health(self, request: Request) -> Response:
         return _json(messages.Health("ok", self._current.loads, self._current.is_outdated))
@@ -64,9 +66,9 @@ class _Routes:
     async def _describe(self, request: Request) -> Response:
         return _json(messages.openapi(self._token is not None))
 
-    def _answers(self, texts: list[str]) -> list[messages.Answer]:
+    def _answers(self, texts: list[str], precision: float | None) -> list[messages.Answer]:
         model = self._current.model  # taken once, since it may be replaced meanwhile
-        return [_answer(prediction, model.codes) for prediction in model.predict(texts)]
+        return [_answer(prediction, model.codes) for prediction in model.predict(texts, precision)]
 
     def _admit(self, headers: Mapping[str, str]) -> None:
         if self._token is not None:
@@ -99,24 +101,24 @@ async def _body(request: Request) -> bytes:
     return bytes(body)
 
 
-def _texts(body: bytes) -> list[str]:
+def _checked(body: bytes) -> _Unchecked:
     try:
-        texts = msgspec.json.decode(body, type=_Unchecked).texts
+        asked = msgspec.json.decode(body, type=_Unchecked)
     except UnicodeDecodeError:
         raise HTTPException(400, f"The body is not UTF-8. {SHAPE}") from None
     except msgspec.DecodeError as error:
         raise HTTPException(400, f"{str(error)[:200]}. {SHAPE}") from None
-    if len(texts) > MAX_TEXTS:
+    if len(texts := asked.texts) > MAX_TEXTS:
         raise HTTPException(413, f"A request holds at most {MAX_TEXTS:,} texts, not {len(texts):,}. Split it.")
     for place, text in enumerate(texts):
         if len(text) > MAX_TEXT_LENGTH:
             raise HTTPException(413, f"texts[{place}] has over {MAX_TEXT_LENGTH:,} characters. Shorten it.")
-    return texts
+    return asked
 
 
 def _answer(prediction: Prediction, codes: Mapping[str, str]) -> messages.Answer:
     ids = [codes.get(name, "") for name in prediction.categories] if codes else None
-    return messages.Answer(prediction.categories, prediction.probabilities, ids)
+    return messages.Answer(prediction.categories, prediction.probabilities, ids, prediction.unsure)
 
 
 async def _refuse(request: Request, error: Exception) -> Response:

@@ -6,7 +6,7 @@ from itertools import islice
 
 from pipeline.prediction.server.messages import Answer
 
-Predict = Callable[[list[str]], list[Answer]]
+Predict = Callable[[list[str], float | None], list[Answer]]
 
 SMALL_TEXTS, SMALL_CHARACTERS = 8, 400
 
@@ -16,26 +16,25 @@ class Batcher:
 
     def __init__(self, predict: Predict) -> None:
         self._predict = predict
-        self._waiting: list[tuple[list[str], asyncio.Future[list[Answer]]]] = []
+        self._waiting: dict[float | None, list[tuple[list[str], asyncio.Future[list[Answer]]]]] = {}  # by precision
         self._large = asyncio.Lock()
 
-    async def predict(self, texts: list[str]) -> list[Answer]:
+    async def predict(self, texts: list[str], precision: float | None) -> list[Answer]:
         if len(texts) > SMALL_TEXTS or sum(map(len, texts)) > SMALL_CHARACTERS:
             async with self._large:  # one uses every core, and small requests should still get a share
-                return await asyncio.to_thread(self._predict, texts)
+                return await asyncio.to_thread(self._predict, texts, precision)
         loop = asyncio.get_running_loop()
         answer = loop.create_future()
-        self._waiting.append((texts, answer))
-        if len(self._waiting) == 1:
-            loop.call_soon(self._answer_waiting)
+        if precision not in self._waiting:
+            loop.call_soon(self._answer_waiting, precision)
+        self._waiting.setdefault(precision, []).append((texts, answer))
         return await answer
 
-    def _answer_waiting(self) -> None:
+    def _answer_waiting(self, precision: float | None) -> None:
         """Runs in the event loop, since handing a millisecond of work to a thread costs more than it frees."""
-        requests = [(texts, answer) for texts, answer in self._waiting if not answer.cancelled()]
-        self._waiting = []
+        requests = [(texts, answer) for texts, answer in self._waiting.pop(precision) if not answer.cancelled()]
         try:
-            predictions = iter(self._predict([text for texts, _ in requests for text in texts]))
+            predictions = iter(self._predict([text for texts, _ in requests for text in texts], precision))
         except Exception as error:
             for _, answer in requests:
                 answer.set_exception(error)

@@ -10,18 +10,21 @@ from pipeline.files.limits import MAX_TEXT_LENGTH
 
 MAX_TEXTS = 1000
 MAX_BODY_BYTES = 1_000_000
+Rate = Annotated[float, Meta(gt=0, le=1, description="Answer only where answers are right at this rate.")]
 
 
 class Request(msgspec.Struct, forbid_unknown_fields=True):
     texts: Annotated[list[Annotated[str, Meta(max_length=MAX_TEXT_LENGTH)]], Meta(max_length=MAX_TEXTS)]
+    precision: Rate | None = None
 
 
 class Answer(msgspec.Struct, omit_defaults=True):
-    """Likeliest first. No categories means that none applies."""
+    """Likeliest first. No categories means that none applies, unless it is `unsure`."""
 
     categories: tuple[str, ...]
     probabilities: tuple[float, ...]
     ids: Annotated[list[str] | None, Meta(description="Present if the taxonomy gives its categories ids.")] = None
+    unsure: Annotated[bool, Meta(description="Present and true if `precision` withheld the answer.")] = False
 
 
 class Reply(msgspec.Struct):

@@ -11,12 +11,14 @@ from pipeline.features.embeddings import embed
 from pipeline.features.sample import load_sample
 from pipeline.features.space import fit_space
 from pipeline.features.views import Featurizer
+from pipeline.model.decision import Signals
 from pipeline.model.encoders.files import load_encoder
 from pipeline.model.encoders.names import quickest
 from pipeline.model.model import Model
 from pipeline.model.word_average import MOST_WORDS_KEPT, WordAverage, word_counts
-from pipeline.model.words import WORD
+from pipeline.numerics.words import words_in
 from pipeline.progress import in_chunks
+from pipeline.training.deciding.fitting import read_signals
 from pipeline.training.fast.distillation import Student, distil
 from pipeline.training.fast.word_vectors import fit_word_graph
 from pipeline.training.stage import TrainedModel, project_model
@@ -50,10 +52,13 @@ def _teach(trained: TrainedModel) -> Student:
     workspace, snapshot, quiet = trained.workspace, trained.snapshot, trained.quietly()
     queries = _taught_queries(snapshot)
     batches = in_chunks(workspace.progress, "Teaching the fast model", len(queries), AT_ONCE)
-    margins = np.concatenate([quiet.scores(queries[rows])[0] for rows in batches])
+    classifier, parts = trained.classifier, []
+    for views in (quiet.views(queries[rows]) for rows in batches):
+        parts.append((classifier.margins(views), *read_signals(classifier.reader, views)))
+    margins, *signals = map(np.concatenate, zip(*parts, strict=True))
     keys = workspace.queries().keys(queries)
     vectors = _word_average(workspace, snapshot, for_pool=False).encode(keys)
-    return distil(keys, vectors, margins, trained.classifier.decision, snapshot.settings.word_rules)
+    return distil(keys, vectors, margins, Signals(*signals), classifier.decision, snapshot.settings.word_rules)
 
 
 def _taught_queries(snapshot: Snapshot) -> np.ndarray:
@@ -67,7 +72,7 @@ def _word_average(workspace: Workspace, snapshot: Snapshot, for_pool: bool) -> W
 
     def vectors_for(queries: np.ndarray, known: WordVectors) -> WordVectors:
         keys = (workspace.queries().keys(queries[start : start + AT_ONCE]) for start in range(0, len(queries), AT_ONCE))
-        every = dict.fromkeys(chain(known.words, chain.from_iterable(WORD.findall(" ".join(each)) for each in keys)))
+        every = dict.fromkeys(chain(known.words, chain.from_iterable(words_in(" ".join(each)) for each in keys)))
         new = list(islice(every, len(known.words), MOST_WORDS_KEPT))
         vectors = WordAverage(encoder, graph).word_vectors(embed(workspace, [encoder], new)[0])
         return WordVectors(known.words + new, np.concatenate([known.vectors.reshape(-1, vectors.shape[1]), vectors]))

@@ -1,0 +1,1 @@
+"""What is learnt after the linear model: true probabilities, "none" as a class, and where answers are sure."""
