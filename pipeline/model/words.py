@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from pipeline.numerics.stop_words import STOP_WORDS
-from pipeline.numerics.words import WORD as WORD
 from pipeline.numerics.words import words_in
 
 REMEMBERED_STEMS = 200_000
