@@ -1,18 +1,22 @@
 """Commands that change the category list mid-project."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from pipeline.cli.common import say, show, with_project
+from pipeline.cli.common import FILE, say, show, with_project, with_read_options
+from pipeline.files.records import ReadOptions
 
 if TYPE_CHECKING:
     from pipeline.project import Project
 
+LIST_EXTENSIONS = ".txt", ".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".parquet", ".gz"
+
 
 @click.group()
 def categories() -> None:
-    """List, add, rename, merge and retire categories, and set their keywords."""
+    """List, add, rename, split, merge, retire and export categories, and set their keywords."""
 
 
 @categories.command("list")
@@ -25,16 +29,43 @@ def list_(project: "Project", retired: bool) -> None:
         show(*(f"{each.name}\t{each.merged_into or ''}".rstrip() for each in editor.retired()))
         return
     show(*(f"{each.name}\t{'; '.join(each.keywords)}".rstrip() for each in editor.in_use()))
+    if not editor.in_use():
+        say("The project has no categories yet. Find some with: protolabel discover PROJECT")
     if count := len(editor.retired()):
         say(f"Retired or merged: {count:,}. List them with --retired.")
 
 
 @categories.command()
 @with_project
+@click.argument("names", metavar="[NAME|FILE]...", nargs=-1)
+@click.option("--file", "files", type=FILE, multiple=True, help="A category list, or the output of `discover`.")
+@with_read_options
+def add(project: "Project", names: tuple[str, ...], files: tuple[str, ...], options: ReadOptions) -> None:
+    """Add categories, by name or from a file, or bring back retired ones."""
+    if not names and not files:
+        raise click.UsageError("Name a category, or a file of them.")
+    for name in names:
+        is_file = Path(name).suffix.lower() in LIST_EXTENSIONS
+        say(*project.categories.add_file(name, options) if is_file else [project.categories.add(name)])
+    for file in files:
+        say(*project.categories.add_file(file, options))
+
+
+@categories.command()
+@with_project
 @click.argument("name")
-def add(project: "Project", name: str) -> None:
-    """Add a category, or bring back a retired one."""
-    say(project.categories.add(name))
+@click.argument("parts", metavar="PART...", nargs=-1, required=True)
+def split(project: "Project", name: str, parts: tuple[str, ...]) -> None:
+    """Split a category. It stays if it is among the parts, or if there is only one. Its answers are asked again."""
+    say(project.categories.split(name, parts))
+
+
+@categories.command()
+@with_project
+@click.option("--output", type=FILE, required=True, help=".txt, .tsv, .csv, .xlsx, .parquet or .jsonl")
+def export(project: "Project", output: str) -> None:
+    """Write the list, with ids, descriptions and keywords."""
+    say(*project.categories.export(output), f"Wrote {output}.")
 
 
 @categories.command()

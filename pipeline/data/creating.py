@@ -13,13 +13,13 @@ from stores.records import Category
 from stores.work import WorkStore
 
 
-def create_project(folder: Path, categories: Source, options: ReadOptions, settings: Settings) -> list[str]:
-    """Returns the reader's notes on the category file.
+def create_project(folder: Path, categories: "Source | None", options: ReadOptions, settings: Settings) -> list[str]:
+    """Returns the reader's notes on the category file. Without one, the categories are still to be found.
 
     The folder may already hold a user's files. The settings come last, since they make it a project.
     """
     reading = Reading()
-    listed = readers.read_categories(categories, options, reading)
+    listed = [] if categories is None else readers.read_categories(categories, options, reading)
     if (folder / SETTINGS_FILE).exists():
         raise UserError(f"{folder} is already a project. Choose another folder, or add to it with `protolabel import`.")
     if any((folder / REPORTS_FOLDER).glob("*")) and not (folder / work_store.FOLDER).exists():
@@ -28,7 +28,7 @@ def create_project(folder: Path, categories: Source, options: ReadOptions, setti
     WorkStore.create(
         folder,
         [Category(each.name, code=each.code, description=each.description) for each in listed],
-        file_identity(categories),
+        None if categories is None else file_identity(categories),
     )
     write_settings(folder, settings)
     return reading.notes

@@ -1,17 +1,24 @@
 """Changing the category list. Labels hold ids, so they follow by themselves."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from pipeline.arguments import listed
+from pipeline.data.list_files import read_list, write_list
+from pipeline.data.outputs import file_identity, safe_output
 from pipeline.data.state.taxonomy import Taxonomy
 from pipeline.data.workspace import Workspace
 from pipeline.errors import UserError
 from pipeline.files.limits import MAX_CATEGORIES, MAX_CATEGORY_LENGTH
+from pipeline.files.records import Reading, ReadOptions
+from pipeline.files.sources import Source
 from pipeline.normalise import LEVEL_SEPARATOR, category_key, category_levels, category_name, collapse, query_key
 from stores.records import Category
+
+AUTOMATIC = ReadOptions()
 
 
 def with_keywords(category: Category, keywords: Iterable[str]) -> Category:
@@ -48,20 +55,63 @@ class CategoryEditor:
         """With those that were merged into another."""
         return self._listed(retired=True)
 
-    def add(self, name: str) -> str:
+    def add(self, name: str, keywords: Iterable[str] = ()) -> str:
         """Adding a retired category's name brings it back, with its labels."""
         name = _valid(name)
         with self._editing() as (taxonomy, categories):
             if name in taxonomy.names(taxonomy.active):
                 return f'"{name}" is in the list.'
             _check_distinct([*taxonomy.names(taxonomy.active), name], [name])
-            if len(taxonomy.active) >= MAX_CATEGORIES:
-                raise UserError(f"A project holds at most {MAX_CATEGORIES:,} categories. Merge or retire some first.")
-            if (number := _retired_as(taxonomy, name)) is None:
-                categories.append(Category(name))
-                return f'Added "{name}".'
-            categories[number] = replace(categories[number], retired=False)
-            return f'Brought back "{categories[number].name}", with its labels.'
+            (number,) = _put_in_use(taxonomy, categories, [with_keywords(Category(name), listed(keywords))])
+            is_new = number >= len(taxonomy.categories)
+            return f'Added "{name}".' if is_new else f'Brought back "{categories[number].name}", with its labels.'
+
+    def add_all(self, new: Iterable[Category]) -> str:
+        """In one step. Those whose names are in the list already are left as they are."""
+        distinct = {category_key(each.name): replace(each, name=_valid(each.name)) for each in new}
+        with self._editing() as (taxonomy, categories):
+            in_use = set(map(category_key, taxonomy.names(taxonomy.active)))
+            added = _put_in_use(taxonomy, categories, [each for key, each in distinct.items() if key not in in_use])
+            others = len(distinct) - len(added)
+            return f"Added categories: {len(added):,}." + (f" In the list already: {others:,}." if others else "")
+
+    def add_file(self, source: Source, options: ReadOptions = AUTOMATIC) -> list[str]:
+        """From a category list, or from the file that `discover` writes. Returns notes."""
+        reading = Reading()
+        done = self.add_all(read_list(self.workspace, source, options, reading))
+        with self.workspace.work.write() as work:
+            work.add_other_file(file_identity(source))
+        return [*reading.notes, done]
+
+    def export(self, output: str | Path) -> list[str]:
+        """Writes the list in a form that `init` and `add_file` read. Returns notes."""
+        return write_list(safe_output(self.workspace, output), self.all())
+
+    def split(self, category: str | ListedCategory, parts: Iterable[str] | Mapping[str, Iterable[str]]) -> str:
+        """`parts` are names, or names with keywords. The category stays if it is among them, or if there is only one.
+
+        Its answers are asked again. Until then, each trains the part that it is nearest to.
+        """
+        keywords = parts if isinstance(parts, Mapping) else dict.fromkeys(listed(parts), ())
+        wanted = [with_keywords(Category(_valid(name)), words) for name, words in keywords.items()]
+        _check_distinct(*[[each.name for each in wanted]] * 2)
+        with self._editing() as (taxonomy, categories):
+            number = _locate(taxonomy, category)
+            whole = categories[number]
+            new = [each for each in wanted if category_key(each.name) != category_key(whole.name)]
+            if not new:
+                raise UserError(f'Name at least one new category to split "{whole.name}" into.')
+            stays, names = len(new) < len(wanted) or len(new) == 1, [each.name for each in new]
+            made = {each.name for each in categories if each.split_from == number and not each.retired}
+            if not made.issuperset(names):
+                _check_as_seen(taxonomy, number, category)
+                _check_distinct([*taxonomy.names(taxonomy.active), *names], names)
+                _check_room(len(taxonomy.active) + len(new))
+                categories += [replace(each, split_from=number) for each in new]
+                categories[number] = replace(whole, retired=not stays)
+                _rename_retired_namesakes(categories)
+            into = ", ".join(f'"{name}"' for name in [whole.name] * stays + names)
+            return f'Split "{whole.name}" into {into}. Its answers will be asked again.'
 
     def rename(self, category: str | ListedCategory, new_name: str) -> str:
         """The categories under it follow. A level that is no category itself can be renamed too."""
@@ -141,7 +191,31 @@ class CategoryEditor:
             before = Taxonomy(list(categories))
             yield before, categories
             if categories != before.categories:
+                steps, imports = len(self.workspace.snapshot_in(work).labels.entries), len(work.imports())
+                for number in range(len(before.categories), len(categories)):
+                    categories[number] = replace(categories[number], steps_before=steps, imports_before=imports)
                 work.put_categories(categories)
+
+
+def _put_in_use(taxonomy: Taxonomy, categories: list[Category], new: list[Category]) -> list[int]:
+    """Returns their ids. An id from a file is dropped if the project already knows it as a name or an id."""
+    _check_room(len(taxonomy.active) + len(new))
+    retired, numbers = {category_key(each.name) for each in categories if each.retired}, []
+    for each in new:
+        number = _retired_as(taxonomy, each.name) if category_key(each.name) in retired else None
+        if number is None:
+            numbers.append(len(categories))
+            categories.append(replace(each, code="") if category_key(each.code) in taxonomy.ids_by_key else each)
+        else:
+            numbers.append(number)
+            old = categories[number]
+            categories[number] = with_keywords(replace(old, retired=False), old.keywords + each.keywords)
+    return numbers
+
+
+def _check_room(in_use: int) -> None:
+    if in_use > MAX_CATEGORIES:
+        raise UserError(f"A project holds at most {MAX_CATEGORIES:,} categories. Merge or retire some first.")
 
 
 def _name_of(category: str | ListedCategory) -> str:

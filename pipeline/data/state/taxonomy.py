@@ -79,6 +79,21 @@ class Taxonomy:
             number = target
         return number
 
+    def split_from(self, number: int) -> set[int]:
+        """The categories that this one was split from, directly or through others."""
+        wholes = set()
+        while (whole := self.categories[number].split_from) is not None:
+            wholes.add(self.follow(whole))
+            number = whole
+        return wholes
+
+    def require_some(self) -> None:
+        if not self.active:
+            raise UserError(
+                "The project has no categories yet. Find some with `protolabel discover PROJECT`, "
+                "or add your own with `protolabel categories add PROJECT NAME`."
+            )
+
     def _merges_from(self, number: int) -> int:
         merges = 0
         while (target := self.categories[number].merged_into) is not None:

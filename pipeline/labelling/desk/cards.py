@@ -42,12 +42,16 @@ class Card:
     cluster_name: str = ""
     cluster_size: int = 0
     members: tuple[str, ...] = ()
+    earlier: tuple[str, ...] | None = None  # the answer that is asked again, because the list has changed
 
 
-def bare_card(snapshot: Snapshot, table: QueryTable, query: int) -> Card:
+def bare_card(snapshot: Snapshot, table: QueryTable, query: int, is_queued: bool = False) -> Card:
     """The random sample is blind, and so is a second opinion, since the model has learnt the first."""
-    blind = query in snapshot.reserved or query in snapshot.labels.combined
-    return Card(query, table.texts([query])[0], snapshot.pool.count(query), blind)
+    labels, earlier = snapshot.labels, None
+    blind = query in snapshot.reserved or (query in labels.combined and not is_queued)
+    if given := [answer.categories for _, answer in labels.live(query) if answer.categories is not None]:
+        earlier = None if blind else snapshot.taxonomy.names(labels.combined.get(query, given[-1]))
+    return Card(query, table.texts([query])[0], snapshot.pool.count(query), blind, earlier=earlier)
 
 
 def with_hints(
