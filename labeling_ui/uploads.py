@@ -45,6 +45,7 @@ CONTROLS = {
     "categories": ("label_columns", *_LAYOUT),
 }
 HEADER_ROWS = 30
+LAST_LOG = "last log"
 _LIST_WIDTH = 155  # three fit side by side on the Data page
 
 
@@ -73,6 +74,8 @@ def add_file(project: Project, labeler: str) -> None:
             importing = project, kind, upload.opened(), upload.options, labeler
             tell(str(with_progress("Reading", lambda: import_upload(*importing))))
             st.session_state["files imported"] += 1
+            if kind == "queries":
+                st.session_state[LAST_LOG] = upload
             st.rerun()
 
 

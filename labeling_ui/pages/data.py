@@ -7,12 +7,13 @@ from pathlib import Path
 import streamlit as st
 
 from labeling_ui.actions import action_button, submit_button
-from labeling_ui.uploads import ENCODERS, add_file
+from labeling_ui.uploads import ENCODERS, LAST_LOG, Upload, add_file
 from labeling_ui.widgets import failures_shown, line, more_button, notice, rows_shown, with_progress
-from pipeline import Project
+from pipeline import Project, ReadOptions
 from pipeline.project.browser_files import Download, download
 
 LARGE_POOL = 150_000  # below this, teaching the fast model takes about as long as it saves
+PRECISIONS = {None: "Every query"} | {rate: f"Where {rate:.0%} are right" for rate in (0.9, 0.95)}
 EXTENSIONS = (".csv", ".xlsx", ".tsv", ".jsonl", ".parquet")
 
 
@@ -49,16 +50,24 @@ def _downloads(project: Project) -> None:
     extension = st.radio("Format", EXTENSIONS, horizontal=True)
     is_large = project.status().queries > LARGE_POOL
     fast = is_large and st.toggle("Categorize several times faster, and a little less accurately")
+    precision = st.radio("Answer", PRECISIONS, format_func=PRECISIONS.__getitem__, horizontal=True)
+    predict = partial(project.predict_to, fast=fast, precision=precision)
 
     def written(name: str, write: Callable[[Path], list[str]]) -> Callable[[], Download]:
         return lambda: download(project.folder, name + extension, write)
 
     makers = {
-        "Categorize every query": written("predictions", lambda path: project.predict_to(path, fast=fast)),
+        "Categorize every query": written("predictions", predict),
         "Export the labels": written("labels", project.export),
         "Write the report": lambda: Download("report.html", project.report().read_bytes(), []),
         "Pack the model": lambda: download(project.folder, "model.zip", partial(project.pack, fast=fast)),
     }
+    with st.expander("Get a file back with categories added"):
+        file = st.file_uploader("It keeps its own rows and columns, and is not imported.", key="file to categorize")
+    if upload := Upload(file, ReadOptions()) if file else st.session_state.get(LAST_LOG):
+        makers["Categorize the uploaded file"] = written(
+            "categorized", partial(predict, source=upload.opened(), keep_columns=True, options=upload.options)
+        )
     with st.container(horizontal=True):
         pressed = [label for label in makers if st.button(label)]
     for label in pressed:

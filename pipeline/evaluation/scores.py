@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pipeline.data.state.indicators import indicators_of
+from pipeline.data.state.sample_answers import sample_answers
 from pipeline.data.state.snapshot import Snapshot
 from pipeline.evaluation.held_out import held_out
 from pipeline.model.decision import top_columns
@@ -42,6 +43,12 @@ class Evaluation(Score):
     baseline: Score | None  # always the commonest categories of the training labels; None without any
     weighted_f1: float | None = None  # by the queries' counts; from the random sample only
     weighted_f1_interval: Interval | None = None
+    sample_behind: int = 0  # random answers still needed before the score speaks for the latest imports too
+
+    @property
+    def caveats(self) -> list[str]:
+        behind = f"The score rests mostly on the queries from before the latest import. {self.sample_behind} more "
+        return [f"{behind}answers on the random sample will bring it up to date."] if self.sample_behind else []
 
 
 def evaluate(model: TrainedModel, snapshot: Snapshot) -> Evaluation:
@@ -56,19 +63,20 @@ def evaluate(model: TrainedModel, snapshot: Snapshot) -> Evaluation:
         source="gold",
         queries=len(given),
         labels=model.summary.labels,
-        one_right=metrics.share_with_right(given, judges, 1),
-        three_right=metrics.share_with_right(given, judges, 3),
+        one_right=metrics.share_with_right(given, judges, 1, test.weights),
+        three_right=metrics.share_with_right(given, judges, 3, test.weights),
         judges=[
             JudgeScore(**vars(score), name=name, queries=len(judge.rows))
             for score, (name, judge) in zip(scores, test.judges.items(), strict=True)
         ],
-        categories=_category_scores(model.category_names, given, judges),
+        categories=_category_scores(model.category_names, given, judges, test.weights),
         agreement=metrics.agreement(judges),
-        baseline=_baseline(snapshot, given, judges),
+        baseline=_baseline(snapshot, given, judges, test.weights),
     )
     if test.weights is None:
         return evaluation
-    evaluation, counts = replace(evaluation, source="random sample", judges=[]), snapshot.pool.counts[test.queries]
+    evaluation, counts = replace(evaluation, source="random sample", judges=[]), snapshot.pool.occurrences[test.queries]
+    evaluation = replace(evaluation, sample_behind=sample_answers(snapshot).behind)
     if not counts.any():
         return evaluation
     weighted, weighted_interval = metrics.sampled_score(given, judges[0].truth, test.weights * counts)
@@ -79,18 +87,20 @@ def evaluate(model: TrainedModel, snapshot: Snapshot) -> Evaluation:
     )
 
 
-def _category_scores(names: tuple[str, ...], given: np.ndarray, judges: list[Judged]) -> list[CategoryScore]:
-    counts = metrics.category_tallies(given, judges)
+def _category_scores(
+    names: tuple[str, ...], given: np.ndarray, judges: list[Judged], weights: np.ndarray | None
+) -> list[CategoryScore]:
+    counts = metrics.category_tallies(given, judges, weights)
     return [
         CategoryScore(**vars(metrics.score_of(*tally)), name=name, given=int(times), wanted=float(tally[2]))
         for name, tally, times in zip(names, counts.T, given.sum(axis=0), strict=True)
     ]
 
 
-def _baseline(snapshot: Snapshot, given: np.ndarray, judges: list[Judged]) -> Score | None:
+def _baseline(snapshot: Snapshot, given: np.ndarray, judges: list[Judged], weights: np.ndarray | None) -> Score | None:
     frequency = indicators_of(snapshot, snapshot.training.values()).sum(axis=0)
     if not frequency.any():
         return None
     always = np.zeros_like(given)
     always[:, top_columns(frequency[None], snapshot.settings.max_labels)[0]] = True
-    return metrics.mean_score(metrics.judge_scores(always & (frequency > 0), judges))
+    return metrics.mean_score(metrics.judge_scores(always & (frequency > 0), judges, weights))

@@ -64,6 +64,7 @@ class InputBatch:
 
     texts: list[str]
     columns: "pa.Table | None" = None  # the input's own columns, where they are to be kept
+    counts: list[int] | None = None  # of the pool's queries
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,7 @@ class PredictionBatch:
     predictions: list[Prediction]
     columns: "pa.Table | None" = None
     codes: dict[str, str] = field(default_factory=dict)  # by name, for categories that have an id in their taxonomy
+    counts: list[int] | None = None
 
 
 @dataclass

@@ -66,7 +66,7 @@ def pick(
     among: np.ndarray | None = None,
 ) -> list[int]:
     """The next queries to label, other than those `waiting`. A simulation limits them to `among`. Stores nothing."""
-    follows_traffic = strategy == DEFAULT_STRATEGY
+    follows_traffic = strategy == DEFAULT_STRATEGY and snapshot.settings.follow_traffic
     by_stake = pick_by_stake(workspace, snapshot, count, waiting, among) if follows_traffic else []
     if by_stake and len(by_stake) == count:
         return by_stake

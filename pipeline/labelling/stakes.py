@@ -27,8 +27,7 @@ def pick_by_stake(
     count = math.ceil(STAKE_SHARE * (earlier + count)) - math.ceil(STAKE_SHARE * earlier)
     if not count or not len(pool.frequent):
         return []
-    answered = np.fromiter(labels.combined, np.int64)
-    unanswered_traffic = pool.occurrences.sum() - pool.occurrences[answered[pool.holds(answered)]].sum()
+    unanswered_traffic = (1 - pool.share_of(labels.combined)) * pool.total
     closed = [*labels.combined, *labels.skipped, *pool.gold, *pool.drawn.handed_out, *waiting]
     queries = pool.frequent[pool.occurrences[pool.frequent] >= LEAST_TRAFFIC * unanswered_traffic]
     queries = queries[~np.isin(queries, closed) & (among is None or np.isin(queries, among))]
@@ -36,6 +35,6 @@ def pick_by_stake(
     if not len(queries):
         return []
     model = load_model(workspace, snapshot)
-    sureness = model.classifier.probabilities(model.views(queries)).max(axis=1)
+    sureness = model.picking_probabilities(model.views(queries)).max(axis=1)
     stakes = pool.occurrences[queries] * (LEAST_ERROR + 1 - sureness)
     return queries[np.argsort(-stakes, kind="stable")[:count]].tolist()

@@ -40,17 +40,19 @@ def score_of(right: float, given: float, wanted: float) -> Score:
     )
 
 
-def judge_scores(given: np.ndarray, judges: Sequence[Judged]) -> list[Score]:
-    return [score_of(*tallies(given[judge.rows], judge.truth).sum(axis=1)) for judge in judges]
+def judge_scores(given: np.ndarray, judges: Sequence[Judged], weights: np.ndarray | None = None) -> list[Score]:
+    return [score_of(*counts.sum(axis=1)) for counts in _by_judge(given, judges, weights)]
 
 
 def mean_score(scores: Sequence[Score]) -> Score:
     return Score(*np.mean([(each.precision, each.recall, each.f1) for each in scores], axis=0).tolist())
 
 
-def category_tallies(given: np.ndarray, judges: Sequence[Judged]) -> np.ndarray:
-    """(3, categories): the right, given and wanted tags, as means over the judges."""
-    return np.mean([tallies(given[judge.rows], judge.truth, axis=0) for judge in judges], axis=0)
+def category_tallies(given: np.ndarray, judges: Sequence[Judged], weights: np.ndarray | None = None) -> np.ndarray:
+    """(3, categories): the right, given and wanted tags, as means over the judges. Weights are relative."""
+    weights = np.ones(len(given)) if weights is None else weights / weights.mean()
+    tags = ((each.rows, (given[each.rows] & each.truth, given[each.rows], each.truth)) for each in judges)
+    return np.mean([[weights[rows] @ kind for kind in kinds] for rows, kinds in tags], axis=0)
 
 
 def weighted_f1(given: np.ndarray, judges: Sequence[Judged], weights: np.ndarray | None) -> float:
@@ -101,8 +103,12 @@ def _middle(draws: list[float]) -> Interval:
     return float(low), float(high)
 
 
-def share_with_right(given: np.ndarray, judges: Sequence[Judged], at_least: int) -> float:
-    return float(np.mean([(tallies(given[judge.rows], judge.truth)[0] >= at_least).mean() for judge in judges]))
+def share_with_right(
+    given: np.ndarray, judges: Sequence[Judged], at_least: int, weights: np.ndarray | None = None
+) -> float:
+    weights = np.ones(len(given)) if weights is None else weights
+    rights = ((tallies(given[judge.rows], judge.truth)[0] >= at_least, weights[judge.rows]) for judge in judges)
+    return float(np.mean([np.average(is_right, weights=theirs) for is_right, theirs in rights]))
 
 
 def agreement(judges: Sequence[Judged]) -> float | None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pipeline.data.outputs import REPORTS_FOLDER
+from pipeline.data.state.sample_answers import unasked
 from pipeline.data.state.snapshot import Snapshot
 from pipeline.data.workspace import Workspace
 from pipeline.labelling.queue import waiting_queries
@@ -21,6 +22,7 @@ class Status:
     gold: int
     judges: int
     audited: int
+    sample_waiting: int  # queries of the random sample that nobody has answered
     categories_without_examples: list[str]
     imports: dict[int, str]
     stale: list[str]
@@ -50,6 +52,7 @@ def project_status(workspace: Workspace) -> Status:
         gold=len(pool.gold),
         judges=len(pool.judges),
         audited=len(labels.audited & labels.combined.keys()),
+        sample_waiting=len(unasked(snapshot, snapshot.random_sample)),
         categories_without_examples=list(taxonomy.names(each for each in taxonomy.active if each not in used)),
         imports={number: f"{each.kind}: {each.name}" for number, each in enumerate(pool.imports, 1) if not each.undone},
         stale=stale,

@@ -4,6 +4,7 @@ import base64
 import io
 import re
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import matplotlib
@@ -14,6 +15,7 @@ from matplotlib.ticker import LogFormatter, NullFormatter, StrMethodFormatter
 
 COLOURS = ["#2f6fde", "#e07b1a", "#1d9a6c", "#c8404f", "#8259c9", "#1aa3b8", "#a8862b", "#6b7482"]
 INK, FAINT = "#39414d", "#e3e6eb"
+LONGEST_NAME = 48
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -32,6 +34,17 @@ class HouseFigure(Figure):
 def new_figure(width: float, height: float) -> Figure:
     """Sizes are in inches; 10 fills the page. Add axes with `subplots`. Its text is never read as mathematics."""
     return HouseFigure(figsize=(width, height), layout="constrained")
+
+
+def shortened(name: str, longest: int = LONGEST_NAME) -> str:
+    """A long name keeps its end, which tells it from its siblings."""
+    return name if len(name) <= longest else "…" + name[-longest:]
+
+
+def name_rows(axes: Axes, names: Sequence[str]) -> None:
+    axes.set_yticks(range(len(names)), list(map(shortened, names)))
+    axes.set_ylim(len(names) - 0.4, -0.6)
+    axes.grid(False, axis="y")
 
 
 def data_address(figure: Figure) -> str:

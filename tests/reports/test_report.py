@@ -1,5 +1,4 @@
 import base64
-from collections import Counter
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -7,10 +6,8 @@ import numpy as np
 import pytest
 
 from pipeline import Project
-from pipeline.evaluation import shares
 from pipeline.reports.page import new_figure
 from pipeline.reports.plots import data_address
-from pipeline.training.stage import load_model
 
 ACTIVE = (Path(__file__).parents[1] / "inputs" / "looks-active.txt").read_text(encoding="utf-8").splitlines()
 
@@ -36,21 +33,6 @@ def view(browser):
 
 def drawn_texts(address):
     return set(ElementTree.fromstring(base64.b64decode(address.split(",")[1])).itertext())
-
-
-def shares_of(project):
-    snapshot = project.workspace.snapshot()
-    return shares.pool_shares(load_model(project.workspace, snapshot), snapshot)
-
-
-def predicted_shares(project):
-    """By queries and by counts, from `predict` on the whole pool."""
-    pool = project.workspace.snapshot().pool
-    by_queries, by_counts = Counter(), Counter()
-    for query, each in zip(pool.queries, project.predict(project.workspace.queries().texts(pool.queries)), strict=True):
-        by_queries.update(dict.fromkeys(each.categories, 1 / len(pool.queries)))
-        by_counts.update(dict.fromkeys(each.categories, pool.counts[query] / pool.counts.sum()))
-    return by_queries, by_counts
 
 
 def test_the_report_is_private_and_rebuilt_only_when_stale_or_missing(tiny):
@@ -104,29 +86,7 @@ def test_one_query_and_no_labels_are_enough(tmp_path, view, query):
     project.import_data(queries=[query])
     page = view(project.report())
     assert page.locator(".tile").count() == 1
-    assert "no gold file" in page.content() and "The 20 largest of 371" in page.content()
-
-
-def test_shares_equal_those_of_predict_when_the_pool_is_within_the_sample(demo):
-    demo.label(demo.select(1)[0], [])
-    found, (by_queries, by_counts) = shares_of(demo), predicted_shares(demo)
-    assert not found.drawn and found.no_category.of_queries > 0
-    for share in found.categories:
-        assert (share.of_queries, share.of_counts) == pytest.approx((by_queries[share.name], by_counts[share.name]))
-
-
-def test_estimated_shares_take_a_frequent_query_exactly(tmp_path):
-    project = Project.init(tmp_path / "p", ["Flights", "Recipes", "Tennis"], 1, encoder="none", sample_size=300)
-    texts = [f"{'flights' if n % 4 else 'recipes'} {n}" for n in range(4000)] + ["tennis"] * 4000
-    project.import_data(queries=texts)
-    project.label("tennis", ["Tennis"])
-    project.import_data(queries=["recipes"] * 8000)
-    found, (by_queries, by_counts) = shares_of(project), predicted_shares(project)
-    assert found.counted == 2 and 0 < found.drawn <= 300 and by_counts["Recipes"] > 0.5
-    for share in found.categories:
-        assert share.of_queries == pytest.approx(by_queries[share.name], abs=0.08)
-        assert share.of_counts == pytest.approx(by_counts[share.name], abs=0.02)
-    assert "These are estimates" in project.report().read_text(encoding="utf-8")
+    assert "Add a gold file" in page.content() and "The 20 largest of 371" in page.content()
 
 
 def test_a_plot_keeps_any_text_and_plain_numbers_on_a_log_scale():

@@ -51,13 +51,17 @@ class Pool:
         return self.counts * self.logged if self.logged.any() else self.counts
 
     @cached_property
+    def total(self) -> int:
+        return int(self.occurrences.sum())
+
+    @cached_property
     def frequent(self) -> np.ndarray:
         """The queries that are far more frequent than most, the commonest first. None where counts are nearly equal."""
         counts = self.occurrences
-        if not counts.any():
+        if not self.total:
             return np.empty(0, np.int64)
         frequent = np.flatnonzero(counts >= FREQUENT_TIMES * np.median(counts[counts > 0]))
-        if counts[frequent].sum() < LEAST_FREQUENT_SHARE * counts.sum():
+        if counts[frequent].sum() < LEAST_FREQUENT_SHARE * self.total:
             return np.empty(0, np.int64)
         return frequent[np.argsort(-counts[frequent], kind="stable")]
 
@@ -80,6 +84,11 @@ class Pool:
 
     def count(self, query: int) -> int:
         return int(self.counts[query]) if query < len(self.counts) else 0
+
+    def share_of(self, queries: Iterable[int]) -> float:
+        """Of all the occurrences, of which there must be some."""
+        ids = np.fromiter(queries, np.int64)
+        return int(self.occurrences[ids[self.holds(ids)]].sum()) / self.total
 
     def sample(self, size: int, seed: int) -> np.ndarray:
         """Random queries in random order. Adding a few queries to the pool changes few of them."""

@@ -47,4 +47,5 @@ def answers_on(workspace: Workspace, snapshot: Snapshot, test: HeldOut) -> np.nd
 
 
 def score_on(workspace: Workspace, snapshot: Snapshot, test: HeldOut) -> metrics.Score:
-    return metrics.mean_score(metrics.judge_scores(answers_on(workspace, snapshot, test), list(test.judges.values())))
+    given = answers_on(workspace, snapshot, test)
+    return metrics.mean_score(metrics.judge_scores(given, list(test.judges.values()), test.weights))

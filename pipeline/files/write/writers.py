@@ -167,6 +167,8 @@ def _prediction_sheet(batch: PredictionBatch, max_labels: int, flat: bool) -> Sh
         [names.PEOPLE if row.by_people else names.UNSURE if row.unsure else names.MODEL for row in rows],
     )
     ours = [Column(names.QUERY, "string", [row.text for row in rows]), *answers, who]
+    if batch.counts is not None:
+        ours.append(Column(names.COUNT, "int64", batch.counts))
     if batch.columns is None:
         return Sheet(ours)
     return Sheet(ours, batch.columns.rename_columns(_free_names(batch.columns.column_names, ours)))

@@ -14,6 +14,8 @@ BREAK_SECONDS = 120  # a longer gap between two saves is a break, and does not c
 class Pace:
     labeled: int
     per_minute: float | None
+    traffic_checked: float | None = None  # the share that people have answered, where counts differ
+    traffic_right: float | None = None  # an estimate, once there is a model
 
 
 def pace_of(snapshot: Snapshot, labeler: str) -> Pace:
@@ -26,4 +28,5 @@ def pace_of(snapshot: Snapshot, labeler: str) -> Pace:
         if len(times) >= RECENT_STEPS:
             break
     gaps = [later - earlier for later, earlier in pairwise(times) if 0 < later - earlier < BREAK_SECONDS]
-    return Pace(len(labels.combined), 60 * len(gaps) / sum(gaps) if len(gaps) > 1 else None)
+    checked = snapshot.pool.share_of(labels.combined) if len(snapshot.pool.frequent) else None
+    return Pace(len(labels.combined), 60 * len(gaps) / sum(gaps) if len(gaps) > 1 else None, checked)

@@ -1,0 +1,52 @@
+"""How far the model's probabilities may be off for each category as a whole.
+
+The error is one shift of a category's log odds. Its prior narrows as the category gains examples, and the random
+sample updates it. So a few answers move an estimate little, many decide it, and none leave it wide.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+SHIFTS = np.linspace(-10, 10, 201)
+DEGREES_OF_FREEDOM = 4  # heavy tails: now and then a category's name misleads the model altogether
+LEAST_SPREAD, SPREAD_WITHOUT_EXAMPLES = 0.4, 0.6
+UNFORESEEN = 0.01  # of each query's probability, spread evenly: no category is impossible
+
+
+@dataclass(frozen=True)
+class Correction:
+    """Factors on the odds, each (categories,): the median and the ends of the 95% interval."""
+
+    low: np.ndarray
+    middle: np.ndarray
+    high: np.ndarray
+
+
+def softened(probabilities: np.ndarray) -> np.ndarray:
+    return (1 - UNFORESEEN) * probabilities + UNFORESEEN / max(probabilities.shape[1], 2)
+
+
+def shifted(probabilities: np.ndarray, factors: np.ndarray | float) -> np.ndarray:
+    raised = probabilities * factors
+    return raised / (raised + (1 - probabilities))
+
+
+def spreads_of(examples: np.ndarray) -> np.ndarray:
+    return LEAST_SPREAD + SPREAD_WITHOUT_EXAMPLES / np.sqrt(1 + examples)
+
+
+def fit_correction(
+    probabilities: np.ndarray, truth: np.ndarray, weights: np.ndarray, spreads: np.ndarray
+) -> Correction:
+    """From sampled queries that stand for `weights` of the traffic. Uneven weights count as fewer answers."""
+    beliefs = -(DEGREES_OF_FREEDOM + 1) / 2 * np.log1p(np.square(SHIFTS[:, None] / spreads) / DEGREES_OF_FREEDOM)
+    if weights.any():
+        weights = weights * (weights.sum() / np.square(weights).sum())
+        found = weights @ truth
+        for belief, shift in zip(beliefs, SHIFTS, strict=True):
+            belief += shift * found - weights @ np.log1p(probabilities * np.expm1(shift))
+    masses = np.exp(beliefs - beliefs.max(axis=0))
+    below = (np.cumsum(masses, axis=0) - masses / 2) / masses.sum(axis=0)
+    quantiles = np.array([np.interp([0.025, 0.5, 0.975], each, SHIFTS) for each in below.T])
+    return Correction(*np.exp(quantiles.T).astype(np.float32))
