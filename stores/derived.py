@@ -17,7 +17,7 @@ from stores.transaction import Transaction, numbered
 
 T = TypeVar("T")
 FOLDER = "derived.lmdb"
-FORMAT = 3  # raise it when a stored result changes in layout or meaning: any other format is rebuilt
+FORMAT = 4  # raise it when a stored result changes in layout or meaning: any other format is rebuilt
 VECTOR_PREFIX = b"vector/"
 DIGEST_SIZE = 12
 

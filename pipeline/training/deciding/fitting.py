@@ -26,6 +26,7 @@ class HeldOutAnswers:
 
     confidence: np.ndarray
     right: np.ndarray
+    weight: float  # of each beside an answer on a random query; picked ones are too hard to speak for the pool
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,9 @@ def fit_deciding(
     margins, most_given = held.margins[has_category], problem.examples.targets.sum(axis=1).max()
     if max_labels == 1 or (most_given == 1 and len(margins) >= SINGLE_ANSWERS):
         first = truth[has_category].argmax(axis=1)
-        decision = fit_one_category(margins, first, typicality[has_category, 0], pool.margins)
+        decision, harder = fit_one_category(margins, first, typicality[has_category, 0], pool.margins)
     else:
-        decision = fit_categories(margins, truth[has_category], max_labels)
+        decision, harder = fit_categories(margins, truth[has_category], max_labels), 0
 
     is_none, weights, best = _none_answers(problem, fit, rows, held, has_category)
     near_none = np.zeros(len(rows))
@@ -61,7 +62,8 @@ def fit_deciding(
 
     answers = decision.answers(held.margins, Signals(typicality, near_none[:, None]))
     answered = (answers.lengths > 0) & (on_log if on_log.any() else True)
-    return reader, decision, HeldOutAnswers(answers.confidence[answered], answers.share_right(truth)[answered])
+    checked = answers.confidence[answered], answers.share_right(truth)[answered]
+    return reader, decision, HeldOutAnswers(*checked, (1 - harder) ** 2)
 
 
 def read_signals(reader: SignalReader, views: Views) -> Signals:

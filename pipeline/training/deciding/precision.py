@@ -11,9 +11,9 @@ from pipeline.model.precision import Cutoff
 # people dispute however sure the model is. Each has its usual value and spread.
 SLOPES, SHIFTS = np.linspace(0.4, 1.6, 9), np.linspace(-2, 2, 17)
 DISPUTED = np.array([0, 0.005, 0.01, 0.02, 0.03, 0.05, 0.08, 0.12, 0.2, 0.3, 0.5])
-SLOPE_SPREAD, SHIFT_SPREAD, USUAL_DISPUTED = 0.2, 0.4, 0.05
-HELD_OUT_WEIGHT = 0.25  # of a training label beside a random one: it was picked for being hard
-CAUTION = 0.35  # the quantile of the precision that is promised
+SLOPE_SPREAD, SHIFT_SPREAD = 0.25, 0.5
+DISPUTED_PER_DOUBT = 0.3  # times the square of the mean doubt: where the model is often unsure, so are people
+CAUTION = 0.45  # the quantile of the precision that is promised
 STEPS = 100
 
 
@@ -36,9 +36,9 @@ def estimate_cutoffs(
     hits, misses = (np.bincount(places, weights * each, len(edges)) for each in (right, 1 - right))
     at_edges = chances(sigmoid(edges - (edges[1] - edges[0]) / 2))
     belief = np.log(at_edges) @ hits + np.log1p(-at_edges) @ misses
-    belief -= (((slope - 1) / SLOPE_SPREAD) ** 2 / 2 + (shift / SHIFT_SPREAD) ** 2 / 2 + disputed / USUAL_DISPUTED)[
-        :, 0
-    ]
+    usual_disputed = DISPUTED_PER_DOUBT * (1 - pool.mean()) ** 2 + DISPUTED[1] / 2
+    surprise = ((slope - 1) / SLOPE_SPREAD) ** 2 / 2 + (shift / SHIFT_SPREAD) ** 2 / 2 + disputed / usual_disputed
+    belief += np.log(np.interp(disputed[:, 0], DISPUTED, np.gradient(DISPUTED))) - surprise[:, 0]  # the grid is uneven
 
     parts = np.array_split(np.sort(pool)[::-1], min(STEPS, len(pool)))
     sizes = np.array(list(map(len, parts)))

@@ -10,7 +10,7 @@ from pipeline.features.embeddings import embed
 from pipeline.model.decision import Answers
 from pipeline.model.model import Model
 from pipeline.model.precision import Precision
-from pipeline.training.deciding.precision import HELD_OUT_WEIGHT, estimate_cutoffs
+from pipeline.training.deciding.precision import estimate_cutoffs
 from pipeline.training.stage import TrainedModel
 
 POOL_QUERIES = 3000
@@ -20,8 +20,6 @@ def with_precision(model: Model, trained: TrainedModel, fast: bool = False) -> M
     """The random sample informs the cutoffs alone. No answer or probability depends on it, so scores are fair."""
     workspace, snapshot = trained.workspace.scratch(), trained.snapshot
     blind = {query: answer for query, answer in snapshot.labels.blind.items() if query not in snapshot.pool.gold}
-    # With one category a query, probabilities already allow for picked labels being harder than the pool.
-    label_weight = HELD_OUT_WEIGHT if trained.classifier.decision.first_weights else 1
 
     def answers_to(queries: list[int]) -> Answers:
         keys = workspace.queries().keys(queries)
@@ -37,7 +35,7 @@ def with_precision(model: Model, trained: TrainedModel, fast: bool = False) -> M
             len(queries),
             np.concatenate([checked.confidence[answered], held_out.confidence]),
             np.concatenate([right, held_out.right]),
-            np.repeat([1, label_weight], [len(right), len(held_out.right)]),
+            np.repeat([1, held_out.weight], [len(right), len(held_out.right)]),
         )
         return Precision(cutoffs, len(blind))
 
