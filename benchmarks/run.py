@@ -21,6 +21,8 @@ PARTS = {
     "many-categories": "training_scale.many_categories",
     "many-labels": "training_scale.many_labels",
     "languages": "languages.languages",
+    "sureness": "sureness.sureness",
+    "none": "none_class.none_class",
     "presses": "speed.key_presses",
     "commands": "speed.commands",
     "kernels": "speed.kernels",

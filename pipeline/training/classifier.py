@@ -9,7 +9,8 @@ from pipeline.model.decision import Answers, Decision, Outcome
 from pipeline.model.signals import SignalReader
 from pipeline.model.space import FeatureSpace
 from pipeline.numerics.linear import LinearModel
-from pipeline.training.deciding.fitting import HeldOutAnswers, fit_deciding, read_signals
+from pipeline.training.deciding.fitting import fit_deciding, read_signals
+from pipeline.training.deciding.precision import CheckedAnswers
 from pipeline.training.fitting import Keeper, Learner, fit_linear
 from pipeline.training.one_vs_rest import fit_svm
 from pipeline.training.problem import Hyperparameters, Problem
@@ -23,7 +24,7 @@ class Classifier:
     linear: LinearModel
     reader: SignalReader
     decision: Decision
-    held_out: HeldOutAnswers
+    held_out: CheckedAnswers
 
     def head(self, space: FeatureSpace) -> bytes:
         """`space` is the one that the classifier was trained in."""

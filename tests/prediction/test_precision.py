@@ -6,9 +6,10 @@ import pytest
 
 from pipeline import Model, UserError
 from pipeline.data.edits.answers import save_answers
+from pipeline.model.decision import Answers
 from pipeline.model.precision import Precision
 from pipeline.project.demo import EXAMPLE
-from pipeline.training.deciding.precision import estimate_cutoffs
+from pipeline.training.deciding.precision import CheckedAnswers, estimate_cutoffs
 
 GOLD = {
     query: set(names)
@@ -69,6 +70,8 @@ def test_checked_answers_keep_the_promise_when_probabilities_are_too_high(disput
     rng = np.random.default_rng(0)
     pool = rng.beta(3, 1, 3000)
     chances = (1 - disputed) * pool**1.5
-    cutoffs = estimate_cutoffs(pool, len(pool), pool[:1000], rng.random(1000) < chances[:1000], np.ones(1000))
+    answers = Answers(np.zeros((3000, 1), int), pool[:, None], np.ones(3000, int), np.zeros(3000))
+    random = CheckedAnswers(pool[:1000], rng.random(1000) < chances[:1000])
+    cutoffs = estimate_cutoffs(answers, CheckedAnswers(np.empty(0), np.empty(0)), random)
     assert chances[pool >= Precision(cutoffs).cutoff(0.75).confidence].mean() == pytest.approx(0.76, abs=0.03)
     assert (Precision(cutoffs).cutoff(0.92) is None) == bool(disputed)

@@ -10,6 +10,7 @@ from pipeline.model.signals import SignalReader, likeness
 from pipeline.training.calibration import fit_categories
 from pipeline.training.deciding.none_class import GUESSED_ANSWERS, fit_none_weights, fit_regions, unclaimed
 from pipeline.training.deciding.one_category import fit_one_category
+from pipeline.training.deciding.precision import CheckedAnswers
 from pipeline.training.fitting import LinearFit
 from pipeline.training.problem import Problem
 
@@ -21,15 +22,6 @@ ANSWERS_OVER_A_GUESS = 20  # after so many answers on the log itself, its shape 
 
 
 @dataclass(frozen=True)
-class HeldOutAnswers:
-    """How sure the model was of each label that it had not seen, and the share of its answer that was right."""
-
-    confidence: np.ndarray
-    right: np.ndarray
-    weight: float  # of each beside an answer on a random query; picked ones are too hard to speak for the pool
-
-
-@dataclass(frozen=True)
 class _Scored:
     views: Views
     margins: np.ndarray
@@ -37,7 +29,7 @@ class _Scored:
 
 def fit_deciding(
     problem: Problem, fit: LinearFit, max_labels: int, is_logged: np.ndarray | None
-) -> tuple[SignalReader, Decision, HeldOutAnswers]:
+) -> tuple[SignalReader, Decision, CheckedAnswers]:
     """`is_logged` tells which labels are on queries of the log, and not only in a label file; by default all."""
     rows, pool = fit.held_out[:MOST_HELD_OUT], _scored(fit, _unlabelled(problem))
     held = _Scored(problem.rows.take(rows), fit.held_out_margins[:MOST_HELD_OUT])
@@ -63,7 +55,7 @@ def fit_deciding(
     answers = decision.answers(held.margins, Signals(typicality, near_none[:, None]))
     answered = (answers.lengths > 0) & (on_log if on_log.any() else True)
     checked = answers.confidence[answered], answers.share_right(truth)[answered]
-    return reader, decision, HeldOutAnswers(*checked, (1 - harder) ** 2)
+    return reader, decision, CheckedAnswers(*checked, (1 - harder) ** 2)
 
 
 def read_signals(reader: SignalReader, views: Views) -> Signals:

@@ -2,15 +2,13 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from pipeline.data.state.indicators import indicators_of
 from pipeline.data.state.snapshot import Snapshot
 from pipeline.features.embeddings import embed
 from pipeline.model.decision import Answers
 from pipeline.model.model import Model
 from pipeline.model.precision import Precision
-from pipeline.training.deciding.precision import estimate_cutoffs
+from pipeline.training.deciding.precision import CheckedAnswers, estimate_cutoffs
 from pipeline.training.stage import TrainedModel
 
 POOL_QUERIES = 3000
@@ -26,17 +24,10 @@ def with_precision(model: Model, trained: TrainedModel, fast: bool = False) -> M
         return model.answers(keys, None if fast else embed(workspace, model.encoders, keys))
 
     def estimate() -> Precision:
-        queries, held_out = _typical_queries(snapshot), trained.classifier.held_out
-        pool, checked = answers_to(queries), answers_to(list(blind))
-        answered = checked.lengths > 0
-        right = checked.share_right(indicators_of(snapshot, blind.values()))[answered]
-        cutoffs = estimate_cutoffs(
-            pool.confidence[pool.lengths > 0],
-            len(queries),
-            np.concatenate([checked.confidence[answered], held_out.confidence]),
-            np.concatenate([right, held_out.right]),
-            np.repeat([1, held_out.weight], [len(right), len(held_out.right)]),
-        )
+        checked = answers_to(list(blind))
+        answered, right = checked.lengths > 0, checked.share_right(indicators_of(snapshot, blind.values()))
+        random = CheckedAnswers(checked.confidence[answered], right[answered])
+        cutoffs = estimate_cutoffs(answers_to(_typical_queries(snapshot)), trained.classifier.held_out, random)
         return Precision(cutoffs, len(blind))
 
     version = snapshot.stamps["train"], blind, fast
