@@ -10,6 +10,7 @@ from pipeline.features.embeddings import embed_partitions, snapshot_for_encoding
 from pipeline.files.records import InputBatch, PredictionBatch
 from pipeline.model.model import TEXTS_AT_ONCE, Model
 from pipeline.partitions import runner_for
+from pipeline.prediction.overtaken import without_overtaken
 from pipeline.prediction.streaming import predict_batches, reporting, started
 from pipeline.training.deciding.stage import with_precision
 from pipeline.training.stage import load_model
@@ -43,7 +44,8 @@ def predict(
         lambda: model_of(workspace, snapshot, fast, inputs is None, precision is not None)
     )
     notes += remarks if precision is None else [*remarks, model.precision.note(precision)]
-    table, by_people = workspace.queries(), people_answers_by_key(workspace, snapshot)
+    standing = without_overtaken(load_model(workspace, snapshot), snapshot)
+    table, by_people = workspace.queries(), people_answers_by_key(workspace, standing)
 
     def is_in_project(keys: list[str]) -> list[bool]:
         """Texts from outside the project leave no trace in it."""

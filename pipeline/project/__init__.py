@@ -72,7 +72,7 @@ class Project:
     def init(
         cls,
         folder: str | Path,
-        categories: Source,
+        categories: "Source | None" = None,
         max_labels: int = 5,
         encoder: str = AUTOMATIC_ENCODER,
         options: ReadOptions = AUTOMATIC,

@@ -94,7 +94,7 @@ class Desk:
         waiting = waiting_queries(self.workspace, snapshot)
         queries = self.dealer.deal(snapshot, seat, labeler, held, unsaved, waiting, has_picked)
         table, failures = self.workspace.queries(), learner.failures
-        cards = [bare_card(snapshot, table, query) for query in queries]
+        cards = [bare_card(snapshot, table, query, query in waiting) for query in queries]
         try:
             cards = [with_hints(card, snapshot, table, learner.knowledge, learner.tree) for card in cards]
         except Exception as error:  # people can label without hints

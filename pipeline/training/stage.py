@@ -19,6 +19,7 @@ from pipeline.training.classifier import Classifier, train_classifier
 from pipeline.training.fitting import Checked
 from pipeline.training.large.parts import settled_labels
 from pipeline.training.learners.choosing import learner_for
+from pipeline.training.older_answers import with_known, with_split_answers
 from pipeline.training.problem import Problem
 from pipeline.training.summary import Forecast, TrainingSummary
 from pipeline.training.training_set import Example, TrainingSet
@@ -101,6 +102,7 @@ class TrainedModel:
 
 def load_model(workspace: Workspace, snapshot: Snapshot) -> TrainedModel:
     """Trains first if the stored model is stale."""
+    snapshot.taxonomy.require_some()
     stored = workspace.stages.result(
         "train", snapshot.stamps["train"], TrainResult, lambda: _train(workspace, snapshot)
     )
@@ -127,12 +129,13 @@ def training_set(taxonomy: Taxonomy, texts: Iterable[str] = (), answers: Iterabl
 
 def training_problem(workspace: Workspace, snapshot: Snapshot) -> Problem:
     """Its labels are `snapshot.training`, in that order."""
+    snapshot.taxonomy.require_some()
     sample, queries = load_sample(workspace, snapshot), np.fromiter(snapshot.training, np.int64)
     examples = training_set(snapshot.taxonomy, workspace.queries().keys(queries), snapshot.training.values())
     labelled = views_of_queries(workspace, snapshot, sample, queries)
     made_up = views_of_texts(workspace, snapshot, sample, examples.texts[len(queries) :])
     in_pool = np.flatnonzero(np.isin(sample.queries, queries))
-    return Problem(examples, stack_views([labelled, made_up]), sample.views, in_pool)
+    return Problem(with_known(snapshot, examples), stack_views([labelled, made_up]), sample.views, in_pool)
 
 
 def _train(workspace: Workspace, snapshot: Snapshot) -> TrainResult:
@@ -147,6 +150,7 @@ def _train(workspace: Workspace, snapshot: Snapshot) -> TrainResult:
         return [found] if found else []
 
     workspace.progress("Training", 0, 1)
+    problem = with_split_answers(workspace, snapshot, problem)
     is_logged = _is_logged(snapshot, problem)
     classifier = train_classifier(problem, settings.max_labels, settings.seed, learner, None, is_logged, keep)
     # Like tuning, the forecast from thousands of labels is not worked out again for every few more.

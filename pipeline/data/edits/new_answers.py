@@ -9,6 +9,7 @@ from pipeline.data.edits.incoming import Incoming
 from pipeline.data.guesses import FOLDER, run_files
 from pipeline.data.settings import DEFAULT_LABELER
 from pipeline.data.state.labels import Labels
+from pipeline.data.state.older_answers import waiting_again
 from pipeline.data.state.snapshot import Snapshot
 from pipeline.data.workspace import Workspace
 from pipeline.errors import UserError
@@ -45,7 +46,13 @@ def only_new(workspace: Workspace, snapshot: Snapshot, file: Incoming, table: Qu
         notes.append(f"{len(cut):,} queries had more than {most} categories; the commonest were kept.")
     if file.kind == "labels":
         is_output = is_marked or bool(guesses)
-        new = [each for each in answers if _is_worth_storing(labels, queries[each.query], each, is_output)]
+        with workspace.work.read() as work:
+            again = {} if is_output else waiting_again(work, labels)  # there, the same answer says something new
+        new = [
+            each
+            for each in answers
+            if queries[each.query] in again or _is_worth_storing(labels, queries[each.query], each, is_output)
+        ]
         if repeated := len(answers) - len(new):
             notes.append(f"Left out answers that had been given before ({repeated:,}); any later change to them stays.")
         answers = new

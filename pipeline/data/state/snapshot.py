@@ -10,6 +10,7 @@ import numpy as np
 from pipeline.data.machines.standing import MachineAnswers
 from pipeline.data.settings import Settings
 from pipeline.data.state.labels import Categories, Labels
+from pipeline.data.state.older_answers import older_answers
 from pipeline.data.state.pool import Pool
 from pipeline.data.state.random_sample import RandomSample
 from pipeline.data.state.taxonomy import Taxonomy
@@ -70,7 +71,8 @@ class Snapshot:
         encoders = tuple(map(encoder_identity, self.encoders))
         features = _digest(self.pool.membership, self.corrections, encoders, each.sample_size, each.seed, words)
         learner = each.model, each.unlabelled_choice, each.unlabelled_amount, each.unlabelled_factor
-        train = _digest(features, self.taxonomy.version, self.training, each.max_labels, learner)
+        older = older_answers(self.labels)
+        train = _digest(features, self.taxonomy.version, self.training, older, each.max_labels, learner)
         if self.machines.version:  # their rows give way to held-out and skipped queries
             train = _digest(train, self.machines.version, sorted(self.reserved | self.labels.skipped))
         cluster = _digest(features, each.clusters, self.solution)
