@@ -23,6 +23,8 @@ PARTS = {
     "languages": "languages.languages",
     "sureness": "sureness.sureness",
     "none": "none_class.none_class",
+    "traffic": "traffic.traffic",
+    "traffic-speed": "traffic.shares_speed",
     "presses": "speed.key_presses",
     "commands": "speed.commands",
     "kernels": "speed.kernels",

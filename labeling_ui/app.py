@@ -22,6 +22,7 @@ PAGES = {
     "categories": ("Categories", "labeling_ui.pages.categories"),
     "team": ("Team", "labeling_ui.pages.team"),
     "progress": ("Progress", "labeling_ui.pages.progress"),
+    "shares": ("Shares", "labeling_ui.pages.shares"),
     "data": ("Data", "labeling_ui.pages.data"),
 }
 STYLE = Path(__file__).with_name("style.css")

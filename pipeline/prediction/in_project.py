@@ -63,4 +63,5 @@ def predict(
 def _pool_batches(workspace: Workspace, snapshot: Snapshot) -> Iterator[InputBatch]:
     table, queries = workspace.queries(), snapshot.pool.queries
     for start in range(0, len(queries), TEXTS_AT_ONCE):
-        yield InputBatch(table.texts(queries[start : start + TEXTS_AT_ONCE]))
+        chunk = queries[start : start + TEXTS_AT_ONCE]
+        yield InputBatch(table.texts(chunk), counts=snapshot.pool.occurrences[chunk].tolist())

@@ -40,7 +40,7 @@ def predict_batches(
             Prediction(text, by_people[key], by_people=True) if key in by_people else Prediction(text, *guesses[key])
             for text, key in zip(batch.texts, keys, strict=True)
         ]
-        yield PredictionBatch(predictions, batch.columns, model.codes)
+        yield PredictionBatch(predictions, batch.columns, model.codes, batch.counts)
 
 
 def answer_partition(model: Model, partition: tuple[list[str], list[np.ndarray] | None]) -> Answers:
@@ -70,4 +70,7 @@ def _partitions(batches: Iterable[InputBatch], size: int) -> Iterator[tuple[Part
             texts = batch.texts[start : start + size]
             keys = list(map(model_key, texts))
             distinct = list(dict.fromkeys(keys))
-            yield (InputBatch(texts, columns), keys, distinct), distinct
+            yield (
+                (InputBatch(texts, columns, batch.counts and batch.counts[start : start + size]), keys, distinct),
+                distinct,
+            )

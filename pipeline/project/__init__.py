@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from pipeline.evaluation.classic.comparison import Comparison
     from pipeline.evaluation.experiment.runs import Experiment, Plan
     from pipeline.evaluation.scores import Evaluation
+    from pipeline.evaluation.traffic.shares import Shares
     from pipeline.model.model import Model
     from pipeline.prediction.server.current import ModelSource
     from pipeline.project.clusters import Clusters
@@ -224,6 +225,13 @@ class Project:
 
         other, trained = packed if isinstance(packed, Model) else Model.load(packed), self._trained()
         return compare_with_packed(trained, trained.snapshot, other)
+
+    @_repairing
+    def shares(self, by: str | None = None, level: int | None = None, output: str | Path | None = None) -> "Shares":
+        """Each category's share of the traffic, with a 95% interval. `by` is day, week, month or segment."""
+        from pipeline.project.traffic import shares_of
+
+        return shares_of(self.workspace, by, level, output)
 
     @_repairing
     def report(self) -> Path:

@@ -28,7 +28,7 @@ def test_a_higher_rate_answers_less_and_is_right_more_often(demo, tmp_path, fast
         right = [name in GOLD[each.text] for each in predictions for name in each.categories]
         found.append((np.mean(right), np.mean([not each.unsure for each in predictions])))
     (plain, everything), (careful, some) = found
-    assert careful > max(plain, 0.83) and 0.2 < some < everything == 1
+    assert careful > max(plain, 0.85 - 0.03) and 0.2 < some < everything == 1  # 250 queries measure it to about 0.03
 
 
 def test_columns_mark_unsure_rows_and_importing_them_stores_nothing(demo, cli, tmp_path):

@@ -24,7 +24,7 @@ from pipeline.labelling.strategies import STRATEGIES
 from pipeline.model.encoders.names import NO_ENCODER
 
 FEATURES = ("default", "tfidf")
-TRAINING = {"inductive": "svm", "transductive": "transductive-svm"}
+TRAINING = {"inductive": "inductive-svm", "transductive": "transductive-svm"}
 
 
 @dataclass(frozen=True)
@@ -159,7 +159,7 @@ def _answers_in_file(workspace: Workspace, snapshot: Snapshot, plan: Plan) -> di
 def _runs(
     workspace: Workspace, plan: Plan, start: Snapshot, known: dict[int, Categories], test: HeldOut
 ) -> Iterator[Run]:
-    """The inductive model does the picking, so both kinds of training are scored on the same labels."""
+    """The default model does the picking, so both kinds of training are scored on the same labels."""
     seeds = range(start.settings.seed, start.settings.seed + plan.seeds)
     most = min(len(with_settings(start, seed=seed).only_open(list(known))) for seed in seeds)
     budgets = sorted({0, *(min(_count(budget, len(start.pool.queries)), most) for budget in plan.budgets)})
