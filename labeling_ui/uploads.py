@@ -15,9 +15,11 @@ from pipeline.project.browser_files import NO_COLUMN, Inspection, Reading, impor
 FORMATS = "Text, CSV, TSV, Excel, Parquet, JSON or zip"
 KINDS = {"queries": "Queries", "labels": "Labels", "gold": "Gold (one judge)", "keywords": "Keywords"}
 ENCODERS = {
+    "auto": "Chosen to suit the languages of the queries",
     "all-MiniLM-L6-v2": "English, quick",
     "best": "English, best and slower",
     "multilingual": "Many languages",
+    "mixed": "English and many languages, side by side",
     "none": "No encoder: words alone, nothing to download",
 }
 ENCODINGS = ["utf-8", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "mac-roman", "shift-jis"]

@@ -94,4 +94,5 @@ def _settings(project: Project) -> None:
     with st.form("settings", border=False):
         st.slider("Share of random cards, for an honest score", 0.0, 1.0, settings.audit_share, 0.05, "percent", share)
         st.selectbox("Encoder", list(encoders), format_func=encoders.__getitem__, key=encoder)
+        line(f"In use: {project.status().encoder}")
         submit_button("Save settings", "", save)

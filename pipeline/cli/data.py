@@ -8,7 +8,7 @@ import click
 
 from pipeline.cli.common import FILE, FOLDER, date_options, say, show, with_project, with_read_options
 from pipeline.files.records import NO_COLUMN, Reading, ReadOptions
-from pipeline.model.encoders.names import DEFAULT_ENCODER
+from pipeline.model.encoders.names import AUTOMATIC_ENCODER
 
 if TYPE_CHECKING:
     from pipeline.project import Project
@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 encoder_option = click.option(
     "--encoder",
     metavar="NAME|FOLDER|none",
-    default=DEFAULT_ENCODER,
-    help="A Hugging Face model, a folder, the preset best or multilingual, or none for tf-idf alone.",
+    default=AUTOMATIC_ENCODER,
+    help="auto suits the queries' languages. Or best, multilingual, mixed, a Hugging Face model, a folder, or none.",
 )
 
 

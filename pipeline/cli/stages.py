@@ -106,10 +106,12 @@ def status(project: "Project", as_json: bool) -> None:
     show(
         f"Queries     {now.queries:,} distinct, {now.occurrences:,} in all",
         f"Labelled    {now.labeled:,}, of which {now.audited:,} in the random sample; {now.skipped:,} skipped",
+        *(f"Machine     {count:,} answers by {source}" for source, count in now.machine_answers.items()),
         f"Queued      {now.queued:,}",
         f"Categories  {now.categories:,}, of which {len(now.categories_without_examples):,} have no example",
         f"Gold        {now.gold:,} queries, judges: {now.judges}",
         *(f"Import {number:<4} {name}" for number, name in now.imports.items()),
+        f"Encoder     {now.encoder}",
         f"Stale       {', '.join(now.stale) or 'nothing'}",
         *([f"Trend       {now.trend}"] if now.trend else []),
         f"Next        {now.next}",

@@ -5,6 +5,7 @@ import threading
 from dataclasses import replace
 from pathlib import Path
 
+from pipeline.data.machines.standing import read_machine_answers
 from pipeline.data.memo import Memo
 from pipeline.data.settings import SETTINGS_FILE, Settings, read_settings
 from pipeline.data.stages import Stages
@@ -68,8 +69,12 @@ class Workspace:
             labels = labels.after(list(work.log(len(labels.entries))))
             self._memo["labels"] = basis, labels
             solution = work.version("solution")
-            encoders = tuple(map(encoder_identity, model_names(settings.encoder)))
-            version = settings, basis, imports, drawn, corrections, len(labels.entries), solution, encoders
+            encoders = tuple(map(encoder_identity, model_names(settings.encoder_in_use)))
+            batches = work.version("machines"), imports, basis
+            machines = self._memo.remember(
+                "machines", batches, lambda: read_machine_answers(work, labels.taxonomy, basis[2])
+            )
+            version = settings, batches, drawn, corrections, len(labels.entries), solution, encoders
             return self._memo.remember(
-                "snapshot", version, lambda: Snapshot(settings, pool, labels, corrections, solution)
+                "snapshot", version, lambda: Snapshot(settings, pool, labels, corrections, solution, machines)
             )

@@ -11,6 +11,7 @@ from pipeline.evaluation.held_out import held_out
 from pipeline.model.decision import top_columns
 from pipeline.numerics import metrics
 from pipeline.numerics.metrics import Interval, Judged, Score
+from pipeline.prediction.overtaken import as_listed_then
 from pipeline.training.stage import TrainedModel
 
 
@@ -54,7 +55,7 @@ class Evaluation(Score):
 def evaluate(model: TrainedModel, snapshot: Snapshot) -> Evaluation:
     """`snapshot` may be later than the model's, as long as the categories in use are the same."""
     test = held_out(snapshot)
-    given, judges = model.indicators(test.queries), list(test.judges.values())
+    given, judges = as_listed_then(snapshot, test.queries, model.indicators(test.queries)), list(test.judges.values())
     scores = metrics.judge_scores(given, judges)
     overall, interval = test.score(given, snapshot.settings.seed)
     evaluation = Evaluation(

@@ -15,6 +15,7 @@ from pipeline.errors import UserError
 from pipeline.features.embeddings import snapshot_for_encoding
 from pipeline.features.sample import load_sample, require_pool, views_of_queries
 from pipeline.features.term_counts import pool_words, words_of
+from pipeline.labelling.asking_again import ask_again
 from pipeline.labelling.candidates import Candidates
 from pipeline.labelling.exploring import exploring_first
 from pipeline.labelling.queue import waiting_queries
@@ -45,16 +46,17 @@ def queue_next(
         return hand_out(workspace, count)
     # A caller's snapshot spares training again for a label saved meanwhile.
     snapshot = snapshot or snapshot_for_encoding(workspace)
-    waiting = waiting_queries(workspace, snapshot)
+    again = ask_again(workspace, snapshot, (count + 1) // 2) if strategy == DEFAULT_STRATEGY else []
+    waiting, count = waiting_queries(workspace, snapshot), count - len(again)
     arms = _blind_arms(workspace, snapshot, count, waiting) if strategy == BLIND else {}
-    picked = list(arms) or pick(workspace, snapshot, count, strategy, waiting)
+    picked = list(arms) or (pick(workspace, snapshot, count, strategy, waiting) if count else [])
     with workspace.work.write() as work:
         queue = work.queue()
         now = workspace.snapshot_in(work)
         is_waiting = {*now.only_open([*queue.waiting, *picked]), *release(work, now, picked)}
         still_waiting = [query for query in dict.fromkeys([*queue.waiting, *picked]) if query in is_waiting]
         work.put_queue(Queue(tuple(still_waiting), queue.arms | arms))
-    return (picked + waiting)[:count]
+    return again + (picked + [query for query in waiting if query not in again])[:count]
 
 
 def pick(
@@ -66,6 +68,8 @@ def pick(
     among: np.ndarray | None = None,
 ) -> list[int]:
     """The next queries to label, other than those `waiting`. A simulation limits them to `among`. Stores nothing."""
+    if strategy == DEFAULT_STRATEGY and not snapshot.taxonomy.active:
+        strategy = "prototypes"  # they need no model
     follows_traffic = strategy == DEFAULT_STRATEGY and snapshot.settings.follow_traffic
     by_stake = pick_by_stake(workspace, snapshot, count, waiting, among) if follows_traffic else []
     if by_stake and len(by_stake) == count:

@@ -1,10 +1,12 @@
 """The queries that wait to be labelled."""
 
+from pipeline.data.state.older_answers import waiting_again
 from pipeline.data.state.snapshot import Snapshot
 from pipeline.data.workspace import Workspace
 
 
 def waiting_queries(workspace: Workspace, snapshot: Snapshot) -> list[int]:
-    """The queue, without the queries that have been dealt with since they joined it."""
+    """The answers that are asked again, and then the queue, without the queries that have been dealt with since."""
     with workspace.work.read() as work:
-        return snapshot.only_open(work.queue().waiting)
+        again = filter(snapshot.pool.has, waiting_again(work, snapshot.labels))
+        return list(dict.fromkeys([*again, *snapshot.only_open(work.queue().waiting)]))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from pipeline.data.encoder_choice import encoder_summary
 from pipeline.data.outputs import REPORTS_FOLDER
 from pipeline.data.state.sample_answers import unasked
 from pipeline.data.state.snapshot import Snapshot
@@ -25,9 +26,11 @@ class Status:
     sample_waiting: int  # queries of the random sample that nobody has answered
     categories_without_examples: list[str]
     imports: dict[int, str]
+    encoder: str
     stale: list[str]
     trend: str | None
     next: str
+    machine_answers: dict[str, int]  # by source
 
 
 def report_path(workspace: Workspace) -> Path:
@@ -55,15 +58,19 @@ def project_status(workspace: Workspace) -> Status:
         sample_waiting=len(unasked(snapshot, snapshot.random_sample)),
         categories_without_examples=list(taxonomy.names(each for each in taxonomy.active if each not in used)),
         imports={number: f"{each.kind}: {each.name}" for number, each in enumerate(pool.imports, 1) if not each.undone},
+        encoder=encoder_summary(workspace),
         stale=stale,
         trend=summary.trend if summary else None,
         next=_next_step(snapshot, stale, summary),
+        machine_answers={source: len(answers) for source, answers in snapshot.machines.by_source.items()},
     )
 
 
 def _next_step(snapshot: Snapshot, stale: list[str], summary: TrainingSummary | None) -> str:
     if not len(snapshot.pool.queries):
         return "Add queries: protolabel import PROJECT --queries FILE"
+    if not snapshot.taxonomy.active:
+        return "Find categories: protolabel discover PROJECT, or protolabel label PROJECT"
     if not snapshot.labels.combined:
         return "Start labelling: protolabel label PROJECT"
     if stale:

@@ -10,6 +10,7 @@ from pipeline.data.edits.incoming import Incoming
 from pipeline.data.edits.keywords import add_keywords, remove_keywords
 from pipeline.data.edits.new_answers import only_new
 from pipeline.data.edits.repeats import digest_of, earlier_import
+from pipeline.data.encoder_choice import encoder_news
 from pipeline.data.machines.edits import store_imported
 from pipeline.data.sampling import as_sample_answers, carry_sample
 from pipeline.data.settings import DEFAULT_LABELER
@@ -64,7 +65,9 @@ def store_imports(workspace: Workspace, files: Sequence[Incoming]) -> list[Impor
             carry_sample(work, snapshot)
         if total_count(standing_rows(work).values()) > LARGEST_TOTAL:
             raise UserError("The project's counts would add up to more than 9 x 10^18. Check the column of counts.")
-        return summaries
+    if summaries and not summaries[0].repeated:
+        summaries[0] = replace(summaries[0], notes=(*summaries[0].notes, *encoder_news(workspace)))
+    return summaries
 
 
 def undo_import(workspace: Workspace, number: int | None = None) -> Import:

@@ -7,6 +7,7 @@ from itertools import product
 from pathlib import Path
 
 from pipeline.data.edits.incoming import incoming_answers
+from pipeline.data.machines.standing import MachineAnswers
 from pipeline.data.state.labels import Categories
 from pipeline.data.state.pool import Judge
 from pipeline.data.state.snapshot import Snapshot
@@ -141,7 +142,7 @@ def _set_up(workspace: Workspace, start: Snapshot, plan: Plan) -> tuple[Snapshot
         start = replace(start, pool=replace(start.pool, judges=[judge]))  # gold is never picked or trained on
         scored = f"{len(test.queries):,} of the known labels, kept back"
     known = {query: answer for query, answer in known.items() if query not in start.pool.gold}
-    start = without_labels(start, set(known))
+    start = replace(without_labels(start, set(known)), machines=MachineAnswers())  # the curves are of people's labels
     method = f"A simulated labeller knew {len(known):,} queries, and started from {len(start.training):,} labels."
     return start, known, test, f"{method} Scores are on {scored}."
 

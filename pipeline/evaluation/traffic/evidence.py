@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from scipy import sparse
@@ -10,6 +11,7 @@ from scipy import sparse
 from pipeline.data.state.sample_answers import SampleAnswers, sample_answers
 from pipeline.data.state.snapshot import Snapshot
 from pipeline.evaluation.traffic.correction import softened
+from pipeline.prediction.overtaken import overtaken
 from pipeline.progress import in_chunks
 from pipeline.training.stage import TrainedModel
 
@@ -36,12 +38,20 @@ class Evidence:
 
     @cached_property
     def answered(self) -> np.ndarray:
-        queries = np.fromiter(self.snapshot.labels.combined, np.int64)
+        queries = np.fromiter(sorted(self.snapshot.labels.combined.keys() - self._overtaken), np.int64)
         return queries[self.snapshot.pool.holds(queries)]
 
     @cached_property
     def sample(self) -> SampleAnswers:
-        return sample_answers(self.snapshot)
+        sample = sample_answers(self.snapshot)
+        kept = ~np.isin(sample.queries, list(self._overtaken))
+        return SampleAnswers(
+            sample.queries[kept], sample.weights[kept], [*compress(sample.answers, kept)], sample.behind
+        )
+
+    @cached_property
+    def _overtaken(self) -> set[int]:
+        return overtaken(self._quiet_model, self.snapshot)
 
     def sample_weights(self, counts: np.ndarray) -> np.ndarray:
         """How much unanswered traffic each member stands for. It is itself counted exactly."""

@@ -59,7 +59,11 @@ class Dealer:
             earlier = self._leases.pop(seat, None)
             seconds = earlier.second_opinions if earlier else set()
             others = self.in_hand()
-            wanted = [query for query in (*held, *unsaved) if _wants_answer(snapshot, query, labeler, query in seconds)]
+            wanted = [
+                query
+                for query in (*held, *unsaved)
+                if query in waiting or _wants_answer(snapshot, query, labeler, query in seconds)
+            ]
             hand = [query for query in held if query in wanted and query not in others]
             taken = others | {*held, *unsaved}
             turn = _answered_by(snapshot, labeler) + len(wanted)
@@ -71,7 +75,7 @@ class Dealer:
                 hand.append(query)
                 taken.add(query)
                 turn += 1
-                if snapshot.labels.standing(query):
+                if snapshot.labels.standing(query) and query not in waiting:
                     seconds.add(query)
             self._leases[seat] = Lease([*hand, *unsaved], seconds, time.monotonic() + LEASE_SECONDS)
             return hand
