@@ -39,9 +39,12 @@ export class CardView {
   }
 
   showSeat(seat) {
-    const { labeled, per_minute } = seat.hand?.pace ?? {};
+    const { labeled, per_minute, traffic_checked, traffic_right } = seat.hand?.pace ?? {};
     const speed = per_minute ? ` · ${per_minute.toFixed(0)} a minute` : "";
-    this.write(".pace", seat.hand ? `${labeled.toLocaleString("en")} labelled${speed}` : "");
+    const percent = (share) => `${Math.floor(100 * share)}%`;
+    const right = traffic_right == null ? "" : `, about ${percent(traffic_right)} right`;
+    const traffic = traffic_checked == null ? "" : ` · ${percent(traffic_checked)} of traffic checked${right}`;
+    this.write(".pace", seat.hand ? `${labeled.toLocaleString("en")} labelled${speed}${traffic}` : "");
     for (const action of ["save", "none", "skip"]) this.find(`[data-action=${action}]`).disabled = !seat.cards.length;
     this.find("[data-action=undo]").disabled = !seat.answered.length;
     this.find("[data-action=redo]").hidden = !seat.cards[0]?.undone;
