@@ -23,19 +23,20 @@ encoder_option = click.option(
 
 @click.command()
 @click.argument("folder", metavar="PROJECT", type=FOLDER)
-@click.option("--categories", type=FILE, required=True, help="One a line, or a taxonomy with levels.")
+@click.option("--categories", type=FILE, help="One a line, or a taxonomy. Without it, `discover` finds them.")
 @click.option("--max-labels", metavar="N", type=click.IntRange(1), default=5, help="Most categories for one query.")
 @encoder_option
 @click.option("--seed", metavar="N", type=click.IntRange(0), default=0, help="Decides every random choice.")
 @with_read_options
-def init(folder: Path, categories: str, max_labels: int, encoder: str, seed: int, options: ReadOptions) -> None:
+def init(folder: Path, categories: str | None, max_labels: int, encoder: str, seed: int, options: ReadOptions) -> None:
     """Make a project."""
     from pipeline.project import Project
 
     project = Project.init(folder, categories, max_labels, encoder, options, seed=seed)
+    count = len(project.categories.all())
     say(
         *project.init_notes,
-        f"Made {folder} with {len(project.categories.all()):,} categories.",
+        f"Made {folder} with {count:,} categories." + ("" if count else " `protolabel discover` will propose some."),
         f"Next: protolabel import {folder} --queries FILE",
     )
 

@@ -1,11 +1,13 @@
 """Commands for the stages of the main loop."""
 
+import io
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import click
 
 from pipeline.cli.common import (
+    FILE,
     json_option,
     say,
     scheduler_option,
@@ -75,6 +77,23 @@ def evaluate(project: "Project", against: str | None, as_json: bool) -> None:
 
 @click.command()
 @with_project
+@click.option("--by", type=click.Choice(["day", "week", "month", "segment"]), help="Split the traffic.")
+@click.option("--level", metavar="N", type=click.IntRange(1), help="Roll the categories up to this level.")
+@click.option("--output", type=FILE, help=".csv, .tsv, .xlsx, .parquet or .jsonl; by default standard output.")
+def shares(project: "Project", by: str | None, level: int | None, output: str | None) -> None:
+    """Estimate each category's share of the traffic, with a 95% interval."""
+    from pipeline.reports.share_text import basis_of, change_notes, print_shares
+
+    path = None if output == "-" else output
+    result = project.shares(by, level, path)
+    if path is None:
+        print_shares(text := io.StringIO(), result)
+        show(text.getvalue().removesuffix("\n"))
+    say(basis_of(result), *change_notes(result))
+
+
+@click.command()
+@with_project
 def report(project: "Project") -> None:
     """Write the HTML report, and print its path."""
     show(str(project.report()))
@@ -129,19 +148,22 @@ def _category_lines(evaluation: "Evaluation") -> Iterator[str]:
 
 
 def _summary_lines(evaluation: "Evaluation") -> Iterator[str]:
+    yield from evaluation.caveats
     if len(evaluation.judges) > 1:
         yield from (f"{_figures(judge)}  {judge.name}" for judge in evaluation.judges)
     if evaluation.agreement is not None:
         yield f"The judges against each other: F1 {evaluation.agreement:.4f}"
     if evaluation.baseline:
         yield f"Always the commonest categories: F1 {evaluation.baseline.f1:.4f}"
-    yield f"At least one right category: {evaluation.one_right:.1%} of queries; three: {evaluation.three_right:.1%}"
+    three = f"; three: {evaluation.three_right:.1%}" if evaluation.three_right else ""
+    yield f"At least one right category: {evaluation.one_right:.1%} of distinct queries{three}"
     if evaluation.weighted_f1_interval:
         low, high = evaluation.weighted_f1_interval
-        yield f"Weighted by counts: F1 {evaluation.weighted_f1:.4f} (95% interval {low:.3f} to {high:.3f})"
+        figures = f"F1 {evaluation.weighted_f1:.4f} (95% interval {low:.3f} to {high:.3f})"
+        yield f"Weighted by counts, on the traffic that was not trained on: {figures}"
     low, high = evaluation.f1_interval
     yield f"From {evaluation.labels:,} labels, on {evaluation.queries:,} queries ({evaluation.source}):"
     yield f"{_figures(evaluation)} (95% interval {low:.3f} to {high:.3f})"
 
 
-COMMANDS = [features, select, train, evaluate, report, run, status]
+COMMANDS = [features, select, train, evaluate, shares, report, run, status]
