@@ -16,6 +16,7 @@ from pipeline.normalise import query_key
 
 DEVELOPMENT_FOLDS = 5
 NONE = "(none)"
+SKEW_OFFSET = 4
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class DataSet:
     max_labels: int = 1
     column: str | None = None  # of the labels in train.csv and test.csv; the others have train.tsv and test.tsv
     categories: str | None = None  # the file that lists them; by default those of the training file
+    skewed: bool = False
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,8 @@ DATA_SETS = {
     "Magnetic": DataSet("magnetic", column="category", categories="categories.txt"),
     "Magnetic, 371": DataSet("magnetic", column="subcategory", categories="subcategories.txt"),
     "HWU64": DataSet("hwu64"),
+    "Banking77, skewed": DataSet("banking77", column="category", categories="categories.txt", skewed=True),
+    "HWU64, skewed": DataSet("hwu64", skewed=True),
     "Hotels": DataSet("hotels", max_labels=5),
 }
 
@@ -58,6 +62,18 @@ def split(bench: Bench, data_set: DataSet) -> tuple[list[Labelled], list[Labelle
 
 
 def read(data: Path, data_set: DataSet, part: str) -> list[Labelled]:
+    rows = _read_all(data, data_set, part)
+    return _skewed(rows) if data_set.skewed else rows
+
+
+def _skewed(rows: list[Labelled]) -> list[Labelled]:
+    """Zipf's law over an arbitrary order of the categories: the first keeps all its rows, and the 77th a twentieth."""
+    order = sorted({row.categories for row in rows}, key=lambda names: zlib.crc32(names[0].encode()))
+    shares = {names: SKEW_OFFSET / (SKEW_OFFSET + rank) for rank, names in enumerate(order)}
+    return [row for row in rows if zlib.crc32(f"kept {row.text}".encode()) < shares[row.categories] * 2**32]
+
+
+def _read_all(data: Path, data_set: DataSet, part: str) -> list[Labelled]:
     if data_set.column is None:
         lines = (data / data_set.folder / f"{part}.tsv").read_text(encoding="utf-8").splitlines()
         cells = (line.split("\t") for line in lines)
