@@ -86,6 +86,9 @@ class LinearModel:
         margins += self.bias
         return margins
 
+    def scaled(self, factor: float) -> "LinearModel":
+        return LinearModel.of(factor * self.dense, self.terms, factor * self.lexical, factor * self.bias)
+
     def shifted(self, bias: np.ndarray | float) -> "LinearModel":
         return replace(self, bias=(self.bias + bias).astype(np.float32))
 

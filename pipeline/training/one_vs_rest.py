@@ -9,6 +9,7 @@ from pipeline.numerics.linear import GRAM_ROWS, Features, LinearModel, side_by_s
 from pipeline.numerics.svm import TOLERANCE, Kernel, solve
 from pipeline.numerics.vectors import drop_unused_columns
 from pipeline.training.large.blocks import blocks_of
+from pipeline.training.learners.pool_shape import shaped_by_pool
 from pipeline.training.problem import Hyperparameters, Problem
 
 FOLDS = 4
@@ -29,6 +30,10 @@ def folds_of(problem: Problem, seed: int, every_row: bool = False) -> list[np.nd
 
 
 def fit_svm(problem: Problem, hyperparameters: Hyperparameters) -> LinearModel:
+    return shaped_by_pool(fit_inductive_svm(problem, hyperparameters), problem, hyperparameters)
+
+
+def fit_inductive_svm(problem: Problem, hyperparameters: Hyperparameters) -> LinearModel:
     examples, features = problem.examples, problem.features(hyperparameters)
     prior, bias = problem.prior(hyperparameters)
     lexical, terms = drop_unused_columns(features.lexical)  # or each block would scan a million columns
@@ -61,7 +66,7 @@ class FoldFit:
 def fit_folds(
     problem: Problem, hyperparameters: Hyperparameters, folds: list[np.ndarray], start: FoldFit | None = None
 ) -> FoldFit:
-    """For problems that are small enough to be solved whole."""
+    """For problems that are small enough to be solved whole. The pool has no say."""
     kernel = _kernel(problem, hyperparameters, problem.features(hyperparameters))
     prior, bias = problem.prior(hyperparameters)
     one_fold = problem.signs, problem.costs(hyperparameters), kernel(prior.toarray()) + bias

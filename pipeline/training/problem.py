@@ -24,6 +24,7 @@ class Hyperparameters:
     names: float = 0.3
     context: float = CONTEXT_WEIGHT
     lexical: float = LEXICAL_WEIGHT
+    pool: bool = False  # whether the pool's shape corrects the SVM
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Chooses the hyperparameters from the training labels, changing one at a time while held-out log loss falls."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +20,12 @@ NEED_EMBEDDINGS = ("context", "lexical")
 FEWEST_ROWS = 16
 # A change must win by this many standard errors, so that a few labels do not chase noise. The best cost differs
 # most between data sets, so it moves on less.
-COST_EVIDENCE, OTHER_EVIDENCE = 0.5, 2.5
+COST_EVIDENCE, OTHER_EVIDENCE = 1.5, 2.5
+# Holding out a category's only label leaves its name to answer, which makes a low cost look better than it is.
+FIRST_COST = 3.0
+# Context blurs the categories where each has few pool queries, and is not needed where each has many labels.
+CONTEXT_POOL_ROWS, SMALL_POOL, CONTEXT_LABELS = 30, 3000, 30
+LITTLE_CONTEXT, MORE_LEXICAL = 0.7, 0.8
 
 
 @dataclass(frozen=True)
@@ -33,9 +39,19 @@ class _Attempt:
         return bool(gains.mean() > standard_errors * gains.std() / np.sqrt(len(gains)) + 1e-4)
 
 
-def tune(problem: Problem, seed: int, fixed: dict[str, float] | None = None) -> Hyperparameters:
+def _usual(problem: Problem) -> Hyperparameters:
+    labels, categories = problem.examples.labels, len(problem.examples.categories)
+    if labels >= CONTEXT_LABELS * categories:
+        return Hyperparameters(context=LITTLE_CONTEXT, lexical=MORE_LEXICAL)
+    usual = Hyperparameters(cost=FIRST_COST) if labels >= FEWEST_ROWS else Hyperparameters()
+    if len(problem.pool) < min(CONTEXT_POOL_ROWS * categories, SMALL_POOL):
+        return replace(usual, context=LITTLE_CONTEXT, lexical=MORE_LEXICAL)
+    return usual
+
+
+def tune(problem: Problem, seed: int, fixed: dict[str, Any] | None = None) -> Hyperparameters:
     """Weights named in `fixed` keep the given value, which is how an ingredient is left out."""
-    start = Hyperparameters(**(fixed or {}))
+    start = replace(_usual(problem), **(fixed or {}))
     if problem.examples.labels < FEWEST_ROWS or LADDERS.keys() <= (fixed or {}).keys():
         return start
     problem = tuning_part(problem, seed)

@@ -18,10 +18,11 @@ from pipeline.evaluation.classic.results import Comparison, ModelRow
 from pipeline.evaluation.held_out import FEWEST_LABELS_TO_SPLIT, HeldOut, held_out, labels_kept_back
 from pipeline.features.embeddings import snapshot_for_encoding
 from pipeline.features.sample import load_sample, views_of_queries
+from pipeline.training.fitting import check
 from pipeline.training.learners.choosing import LEARNERS
+from pipeline.training.one_vs_rest import fit_svm
 from pipeline.training.problem import Hyperparameters
 from pipeline.training.stage import training_problem
-from pipeline.training.tuning import tune
 
 CHUNK_ROWS = 4096
 TASK = "Comparing models"
@@ -46,7 +47,9 @@ def compare_models(workspace: Workspace, models: Sequence[str] = ()) -> Comparis
     rows = [_unscored(name, model, training) for name, model in chosen.items()]
     workspace.progress(TASK, 0, len(rows))
     if not all(row.not_run for row in rows):
-        training = replace(training, hyperparameters=tune(training.problem, snapshot.settings.seed))
+        training = replace(
+            training, hyperparameters=check(training.problem, snapshot.settings.seed, fit_svm).hyperparameters
+        )
     for done, row in enumerate(rows):
         if not row.not_run:
             rows[done] = _scored(row, training, _Test(queries, answers))

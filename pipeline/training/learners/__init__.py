@@ -1,1 +1,1 @@
-"""The linear learners other than the plain SVM."""
+"""The linear learners other than the plain SVM, and what the pool adds to it."""

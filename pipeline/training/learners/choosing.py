@@ -11,7 +11,7 @@ from pipeline.training.fitting import Learner
 from pipeline.training.learners.linear import fit_naive_bayes, fit_vector_space
 from pipeline.training.learners.transductive import fit_transductive
 from pipeline.training.learners.unlabelled_rows import Unlabelled
-from pipeline.training.one_vs_rest import fit_svm
+from pipeline.training.one_vs_rest import fit_inductive_svm, fit_svm
 from pipeline.training.problem import Hyperparameters, Problem
 
 MOST_CELLS = 10_000_000
@@ -40,6 +40,7 @@ def _transductive(settings: Settings) -> Learner:
 
 LEARNERS = {
     "svm": LinearKind(lambda settings: fit_svm, obstacle=lambda problem: None),
+    "inductive-svm": LinearKind(lambda settings: fit_inductive_svm, obstacle=lambda problem: None),
     "transductive-svm": LinearKind(_transductive),
     "naive-bayes": LinearKind(lambda settings: fit_naive_bayes, uses_embeddings=False),
     "vector-space": LinearKind(lambda settings: fit_vector_space),
@@ -57,4 +58,4 @@ def learner_for(settings: Settings) -> Learner:
             raise UserError(f'The {settings.model} model cannot be trained. {obstacle} Set `model` to "svm".')
         return learner(problem, hyperparameters)
 
-    return learner if learner is fit_svm else within_limits
+    return learner if learner in (fit_svm, fit_inductive_svm) else within_limits

@@ -64,4 +64,4 @@ def svm_scale(background: np.ndarray) -> tuple[float, float]:
 
 def _on_svm_scale(model: LinearModel, background: Features) -> LinearModel:
     factor, shift = svm_scale(model.margins(background))
-    return LinearModel.of(factor * model.dense, model.terms, factor * model.lexical, factor * model.bias).shifted(shift)
+    return model.scaled(factor).shifted(shift)

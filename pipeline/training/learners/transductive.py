@@ -11,8 +11,9 @@ from pipeline.numerics.svm import Kernel, SvmFit, solve
 from pipeline.numerics.vectors import drop_unused_columns
 from pipeline.training.calibration import fit_decision
 from pipeline.training.fitting import held_out_margins
+from pipeline.training.learners.pool_shape import shaped_by_pool
 from pipeline.training.learners.unlabelled_rows import Unlabelled, candidates_of, first_rows, row_counts
-from pipeline.training.one_vs_rest import FOLD_TOLERANCE, folds_of
+from pipeline.training.one_vs_rest import FOLD_TOLERANCE, fit_inductive_svm, folds_of
 from pipeline.training.problem import Hyperparameters, Problem
 
 RISING_COSTS = (0.01, 0.03, 0.1)  # of an unlabelled row, where a labelled one costs one
@@ -47,7 +48,7 @@ def fit_transductive(problem: Problem, hyperparameters: Hyperparameters, plan: U
     of_labelled, of_unlabelled = np.vsplit(solution.coefficients, [len(labelled)])
     used, coefficients = _by_pool_row(rows, of_unlabelled)
     model = labelled.then(pool.take(used)).combination(np.vstack([prior + of_labelled, coefficients]))
-    return model.shifted(bias)
+    return shaped_by_pool(model.shifted(bias), problem, hyperparameters)
 
 
 def switch_labels(
@@ -100,7 +101,7 @@ def _top_signs(margins: np.ndarray, in_use: np.ndarray, positives: np.ndarray) -
 
 def _probabilities(problem: Problem, hyperparameters: Hyperparameters, margins: np.ndarray) -> np.ndarray:
     """The plain SVM's, calibrated out of fold."""
-    rows, held_out = held_out_margins(problem, hyperparameters, folds_of(problem, seed=0))
+    rows, held_out = held_out_margins(problem, hyperparameters, folds_of(problem, seed=0), fit_inductive_svm)
     most_labels = int(problem.indicators.sum(axis=1).max(initial=1))
     return fit_decision(held_out, problem.indicators[rows], most_labels).probabilities(margins)
 
