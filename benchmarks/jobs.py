@@ -45,6 +45,7 @@ def ablations(problem: Problem, snapshot: Snapshot) -> dict[str, Callable[[], Cl
         "without neighbours": partial(train, problem, fixed={"context": 0}),
         "without tf-idf": partial(train, problem, fixed={"lexical": 0}),
         "without tuning": partial(train, problem, fixed=asdict(Hyperparameters())),
+        "without the pool's shape": partial(train, problem, fixed={"pool": False}),
         "transductive": partial(train, problem, learner=learner_for(settings.changed(model="transductive-svm"))),
     }
 

@@ -51,7 +51,7 @@ def _usual(problem: Problem) -> Hyperparameters:
 
 def tune(problem: Problem, seed: int, fixed: dict[str, Any] | None = None) -> Hyperparameters:
     """Weights named in `fixed` keep the given value, which is how an ingredient is left out."""
-    start = replace(_usual(problem), **(fixed or {}))
+    start = _changed(_usual(problem), fixed or {})
     if problem.examples.labels < FEWEST_ROWS or LADDERS.keys() <= (fixed or {}).keys():
         return start
     problem = tuning_part(problem, seed)
@@ -70,14 +70,15 @@ def tune(problem: Problem, seed: int, fixed: dict[str, Any] | None = None) -> Hy
         place = ladder.index(getattr(start, weight))
         for values in (ladder[:place][::-1], ladder[place + 1 :]):
             for value in values:
-                hyperparameters = replace(best.hyperparameters, **{weight: value})
-                trial = attempt(
-                    hyperparameters,
-                    fit_folds(problem, hyperparameters, folds, best.fit),
-                )
+                hyperparameters = _changed(best.hyperparameters, {weight: value})
+                trial = attempt(hyperparameters, fit_folds(problem, hyperparameters, folds, best.fit))
                 if not trial.beats(best, COST_EVIDENCE if weight == "cost" else OTHER_EVIDENCE):
                     break
                 best = trial
             if getattr(best.hyperparameters, weight) != ladder[place]:
                 break
     return best.hyperparameters
+
+
+def _changed(hyperparameters: Hyperparameters, changes: dict[str, Any]) -> Hyperparameters:
+    return replace(hyperparameters, **changes)
