@@ -1,7 +1,9 @@
 import os
+import secrets
 import shutil
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -110,3 +112,35 @@ def packed_demo(trained_demo, tmp_path_factory):
     folder = tmp_path_factory.mktemp("packed")
     Project(shutil.copytree(trained_demo, folder / "demo")).pack(folder / "demo.model")
     return folder / "demo.model"
+
+
+@pytest.fixture
+def network():
+    """Makes a host for each address: a network namespace, on a switch of their own with no way out.
+
+    Gives the command prefixes that run a program on them.
+    """
+    give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+
+    def ip(words):
+        subprocess.run(["ip", *words.split()], check=True, capture_output=True)
+
+    def make(addresses, tools=()):
+        if os.geteuid() != 0 or not all(map(shutil.which, ["ip", *tools])):
+            give_up(f"this test needs root, and {', '.join(['ip', *tools])}")
+        switch, *hosts = names = [f"protolabel-{secrets.token_hex(4)}" for _ in range(1 + len(addresses))]
+        for name in names:
+            try:
+                ip(f"netns add {name}")
+            except subprocess.CalledProcessError as refusal:
+                give_up(f"no network namespace can be made here: {refusal.stderr}")
+            made.callback(ip, f"netns delete {name}")
+        ip(f"-n {switch} link add switch up type bridge")
+        for port, (name, address) in enumerate(zip(hosts, addresses, strict=True)):
+            ip(f"-n {switch} link add port{port} up master switch type veth peer name wire netns {name}")
+            for words in (f"address add {address}/24 dev wire", "link set wire up", "link set lo up"):
+                ip(f"-n {name} {words}")
+        return [["ip", "netns", "exec", name] for name in hosts]
+
+    with ExitStack() as made:
+        yield make

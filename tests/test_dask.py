@@ -1,12 +1,15 @@
 """A real scheduler and two worker processes on loopback, against a local run."""
 
 import json
+import os
 import shutil
 import socket
 import subprocess
 import sys
 import time
+from contextlib import ExitStack
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
@@ -115,3 +118,50 @@ def test_an_address_where_nothing_answers_is_named(tiny, monkeypatch):
     with socket.socket() as unused, pytest.raises(UserError, match="No Dask scheduler"):
         unused.bind(("127.0.0.1", 0))
         tiny.features(scheduler=f"tcp://127.0.0.1:{unused.getsockname()[1]}")
+
+
+BUSY_WORKER = """
+import sys, time, distributed
+with distributed.Client(sys.argv[1], timeout=60) as client:
+    client.wait_for_workers(2, 60)
+    print("ready", flush=True)
+    for _ in range(6000):
+        if busy := [worker for worker, keys in client.processing().items() if any("call" in key for key in keys)]:
+            sys.exit(print(busy[0], flush=True))
+        time.sleep(0.02)
+"""
+
+
+def test_workers_on_other_hosts_need_no_hub_and_one_may_die(
+    network, packed_demo, example_answers, cli, command, tmp_path
+):
+    addresses = [f"10.213.1.{number}" for number in (1, 2, 3)]  # they exist only inside the test's namespaces
+    here, *others = network(addresses)
+    scheduler, source, output = f"tcp://{addresses[0]}:8786", tmp_path / "input.txt", tmp_path / "output.txt"
+    texts = list(example_answers)
+    source.write_text("".join(f"{texts[row // 400 * 7 + row % 7]}\n" for row in range(40_000)), "utf-8")
+    bare = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "empty")}
+    with ExitStack() as running, (tmp_path / "log").open("w") as log:
+
+        def start(*words, **options):
+            process = running.enter_context(subprocess.Popen(words, env=bare, cwd=tmp_path, stderr=log, **options))
+            running.callback(process.kill)
+            return process
+
+        start(*here, *DASK, "scheduler", "--host", addresses[0], "--no-dashboard")
+        workers = {
+            address: start(
+                *host, *DASK, "worker", scheduler, "--host", address, "--nthreads", "1", "--no-nanny", "--no-dashboard"
+            )
+            for host, address in zip(others, addresses[1:], strict=True)
+        }
+        watcher = start(*here, sys.executable, "-c", BUSY_WORKER, scheduler, stdout=subprocess.PIPE, text=True)
+        assert watcher.stdout.readline() == "ready\n"
+        run = start(
+            *here, command, "predict", packed_demo, "--input", source, "--output", output, "--scheduler", scheduler
+        )
+        victim = workers[urlsplit(watcher.stdout.readline()).hostname]
+        assert run.poll() is None
+        victim.kill()
+        assert run.wait(PATIENCE) == 0
+    assert output.read_text("utf-8") == cli("predict", packed_demo, "--input", source).stdout

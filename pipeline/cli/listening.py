@@ -4,10 +4,28 @@ import errno
 import ipaddress
 import secrets
 import socket
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from pipeline.cli.common import say
+import click
+
+from pipeline.cli.common import Command, say
 from pipeline.errors import UserError
+
+
+def listening_options(usual_ports: Sequence[int]) -> Callable[[Command], Command]:
+    ports = f"By default the first free one from {usual_ports[0]}."
+    port = click.option("--port", metavar="N", type=click.IntRange(0, 65535), help=ports)
+    host = click.option(
+        "--host", metavar="H", default="127.0.0.1", help="The address to listen on; 0.0.0.0 lets others in."
+    )
+    token = click.option(
+        "--token",
+        metavar="T",
+        envvar="PROTOLABEL_TOKEN",
+        show_envvar=True,
+        help="The access token. Beyond loopback, one is made up if none is given.",
+    )
+    return lambda command: port(host(token(command)))
 
 
 def listen(host: str, port: int | None, usual_ports: Sequence[int]) -> socket.socket:

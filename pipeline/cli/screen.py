@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 import click
 
 from pipeline.cli.common import FOLDER, say, show
-from pipeline.cli.listening import listen, token_for, url_of
+from pipeline.cli.listening import listen, listening_options, token_for, url_of
 
 LAUNCH_VARIABLE = "PROTOLABEL_SCREEN"
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
@@ -19,15 +19,7 @@ USUAL_PORTS = range(8501, 8601)
 
 @click.command()
 @click.argument("folder", metavar="PROJECT", type=FOLDER)
-@click.option("--port", metavar="N", type=click.IntRange(0, 65535), help="By default the first free one from 8501.")
-@click.option("--host", metavar="H", default="127.0.0.1", help="The address to listen on; 0.0.0.0 lets others join.")
-@click.option(
-    "--token",
-    metavar="T",
-    envvar="PROTOLABEL_TOKEN",
-    show_envvar=True,
-    help="The access token. Beyond loopback, one is made up if none is given.",
-)
+@listening_options(USUAL_PORTS)
 @click.option("--labeler", metavar="NAME", help="The name of the first browser to open the screen.")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 def label(folder: Path, port: int | None, host: str, token: str | None, labeler: str | None, no_browser: bool) -> None:

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 import click
 
 from pipeline.cli.common import FILE, say, scheduler_option, show, with_project, with_read_options
-from pipeline.cli.listening import listen, token_for, url_of
+from pipeline.cli.listening import listen, listening_options, token_for, url_of
 from pipeline.files.records import ReadOptions
+from pipeline.model.caution import Caution
 from pipeline.progress import ProgressBars
 
 if TYPE_CHECKING:
@@ -21,6 +22,9 @@ precision_option = click.option(
     type=click.FloatRange(0, 1, min_open=True),
     help="Answer only where answers are right at this rate, such as 0.95.",
 )
+parents_option = click.option(
+    "--parents", is_flag=True, help="Where the category is unsure, give the deepest sure level."
+)
 model_argument = click.argument("model", metavar="PROJECT|FILE", type=click.Path(exists=True, path_type=Path))
 
 
@@ -31,6 +35,7 @@ model_argument = click.argument("model", metavar="PROJECT|FILE", type=click.Path
 @click.option("--fast", is_flag=True, help="Use a small model distilled from the full one.")
 @click.option("--keep-columns", is_flag=True, help="Copy the input's other columns to the output.")
 @precision_option
+@parents_option
 @scheduler_option
 @with_read_options
 def predict(
@@ -40,6 +45,7 @@ def predict(
     fast: bool,
     keep_columns: bool,
     precision: float | None,
+    parents: bool,
     scheduler: str | None,
     options: ReadOptions,
 ) -> None:
@@ -49,7 +55,9 @@ def predict(
         if model.is_dir():
             from pipeline.project import Project
 
-            notes = Project(model, bars).predict_to(path, source, fast, keep_columns, scheduler, options, precision)
+            notes = Project(model, bars).predict_to(
+                path, source, fast, keep_columns, scheduler, options, precision, parents
+            )
         else:
             from pipeline.prediction.from_file import predict_file
 
@@ -57,7 +65,9 @@ def predict(
                 raise click.UsageError("A packed model is fast or not from the start. Make one with `pack --fast`.")
             if source is None and sys.stdin.isatty():
                 raise click.UsageError("A packed model holds no queries. Give some with --input.")
-            notes = predict_file(model, path, source or "-", precision, keep_columns, scheduler, options, bars)
+            notes = predict_file(
+                model, path, source or "-", Caution(precision, parents), keep_columns, scheduler, options, bars
+            )
     say(*notes)
 
 
@@ -72,17 +82,10 @@ def pack(project: "Project", output: Path, fast: bool) -> None:
 
 @click.command()
 @model_argument
-@click.option("--port", metavar="N", type=click.IntRange(0, 65535), help="By default the first free one from 8000.")
-@click.option("--host", metavar="H", default="127.0.0.1", help="The address to listen on; 0.0.0.0 lets others ask.")
-@click.option(
-    "--token",
-    metavar="T",
-    envvar="PROTOLABEL_TOKEN",
-    show_envvar=True,
-    help="The access token. Beyond loopback, one is made up if none is given.",
-)
+@listening_options(USUAL_PORTS)
 @precision_option
-def serve(model: Path, port: int | None, host: str, token: str | None, precision: float | None) -> None:
+@parents_option
+def serve(model: Path, port: int | None, host: str, token: str | None, precision: float | None, parents: bool) -> None:
     """Answer POST /predict over HTTP, and take up a new model when the file is replaced."""
     from pipeline.prediction.server import app
     from pipeline.prediction.server.current import CurrentModel, packed_file
@@ -103,7 +106,7 @@ def serve(model: Path, port: int | None, host: str, token: str | None, precision
     if required and not token:
         say(f"Send this header with each request. Authorization: Bearer {required}")
     say('POST {"texts": [...]} to /predict at that address. Ctrl-C stops it.')
-    app.serve(current, listener, required, precision)
+    app.serve(current, listener, required, Caution(precision, parents))
 
 
 COMMANDS = [predict, pack, serve]

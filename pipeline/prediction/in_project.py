@@ -8,6 +8,7 @@ from pipeline.data.state.snapshot import Snapshot
 from pipeline.data.workspace import Workspace
 from pipeline.features.embeddings import embed_partitions, snapshot_for_encoding
 from pipeline.files.records import InputBatch, PredictionBatch
+from pipeline.model.caution import Caution
 from pipeline.model.model import TEXTS_AT_ONCE, Model
 from pipeline.partitions import runner_for
 from pipeline.prediction.overtaken import without_overtaken
@@ -34,16 +35,16 @@ def predict(
     workspace: Workspace,
     batches: Iterable[InputBatch] | None,
     fast: bool,
-    precision: float | None,
+    caution: Caution,
     scheduler: str | None,
     notes: list[str],
 ) -> Iterator[PredictionBatch]:
     """Predictions for `batches`, by default the pool. What a person should know about them is added to `notes`."""
     inputs, snapshot = None if batches is None else started(batches), snapshot_for_encoding(workspace)
     model, remarks = workspace.stages.repairing(
-        lambda: model_of(workspace, snapshot, fast, inputs is None, precision is not None)
+        lambda: model_of(workspace, snapshot, fast, inputs is None, caution.precision is not None)
     )
-    notes += remarks if precision is None else [*remarks, model.precision.note(precision)]
+    notes += remarks if caution.precision is None else [*remarks, model.precision.note(caution.precision)]
     standing = without_overtaken(load_model(workspace, snapshot), snapshot)
     table, by_people = workspace.queries(), people_answers_by_key(workspace, standing)
 
@@ -56,7 +57,7 @@ def predict(
     with runner_for(scheduler) as runner:
         stored = partial(embed_partitions, workspace, model.encoders, runner=runner, keep=is_in_project)
         inputs = inputs or _pool_batches(workspace, snapshot)
-        predictions = predict_batches(model, inputs, runner, by_people, precision, None if fast else stored)
+        predictions = predict_batches(model, inputs, runner, by_people, caution, None if fast else stored)
         yield from reporting(predictions, workspace.progress, total)
 
 

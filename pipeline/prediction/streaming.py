@@ -6,8 +6,8 @@ from itertools import chain, islice
 import numpy as np
 
 from pipeline.files.records import InputBatch, Prediction, PredictionBatch
-from pipeline.model.decision import Answers
-from pipeline.model.model import TEXTS_AT_ONCE, Model, model_key
+from pipeline.model.caution import Caution
+from pipeline.model.model import TEXTS_AT_ONCE, Model, Named, model_key
 from pipeline.model.word_average import WordAverage
 from pipeline.partitions import PARTITION_SIZE, Runner
 from pipeline.progress import Progress
@@ -23,7 +23,7 @@ def predict_batches(
     batches: Iterable[InputBatch],
     runner: Runner,
     by_people: Mapping[str, tuple[str, ...]],
-    precision: float | None,
+    caution: Caution,
     embedder: Embedder | None = None,
 ) -> Iterator[PredictionBatch]:
     """One prediction for each input row. People's answers, by key, come before the model's.
@@ -33,9 +33,8 @@ def predict_batches(
     is_quick = all(isinstance(encoder, WordAverage) for encoder in model.encoders)
     partitions = _partitions(batches, TEXTS_AT_ONCE if is_quick else PARTITION_SIZE)
     encoded = embedder(partitions) if embedder else ((partition, None) for partition, _ in partitions)
-    jobs = ((partition, (partition[2], vectors)) for partition, vectors in encoded)
-    for (batch, keys, distinct), answers in runner.map(answer_partition, model, jobs):
-        guesses = model.named(distinct, answers, precision)
+    jobs = ((partition, (partition[2], vectors, caution)) for partition, vectors in encoded)
+    for (batch, keys, _), guesses in runner.map(answer_partition, model, jobs):
         predictions = [
             Prediction(text, by_people[key], by_people=True) if key in by_people else Prediction(text, *guesses[key])
             for text, key in zip(batch.texts, keys, strict=True)
@@ -43,8 +42,8 @@ def predict_batches(
         yield PredictionBatch(predictions, batch.columns, model.codes, batch.counts)
 
 
-def answer_partition(model: Model, partition: tuple[list[str], list[np.ndarray] | None]) -> Answers:
-    return model.answers(*partition)
+def answer_partition(model: Model, partition: tuple[list[str], list[np.ndarray] | None, Caution]) -> dict[str, Named]:
+    return model.named(*partition)
 
 
 def started(batches: Iterable[InputBatch]) -> Iterator[InputBatch]:
@@ -70,7 +69,5 @@ def _partitions(batches: Iterable[InputBatch], size: int) -> Iterator[tuple[Part
             texts = batch.texts[start : start + size]
             keys = list(map(model_key, texts))
             distinct = list(dict.fromkeys(keys))
-            yield (
-                (InputBatch(texts, columns, batch.counts and batch.counts[start : start + size]), keys, distinct),
-                distinct,
-            )
+            counts = batch.counts and batch.counts[start : start + size]
+            yield (InputBatch(texts, columns, counts), keys, distinct), distinct

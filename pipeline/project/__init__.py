@@ -25,6 +25,7 @@ from pipeline.features.embeddings import snapshot_for_encoding
 from pipeline.files.read import readers
 from pipeline.files.records import InputBatch, Prediction, Reading, ReadOptions
 from pipeline.files.sources import Source
+from pipeline.model.caution import Caution
 from pipeline.model.encoders.names import AUTOMATIC_ENCODER, anchored
 from pipeline.partitions import runner_for
 from pipeline.progress import Progress, silent
@@ -243,12 +244,14 @@ class Project:
     run = report
 
     def predict(
-        self, texts: str | Iterable[str], fast: bool = False, precision: float | None = None
+        self, texts: str | Iterable[str], fast: bool = False, precision: float | None = None, parents: bool = False
     ) -> list[Prediction]:
-        """People's answers come before the model's. With `precision`, texts that it is not so sure of are `unsure`."""
+        """People's answers come before the model's. `precision` and `parents` are as in `Model.predict`."""
         from pipeline.prediction import in_project
 
-        batches = in_project.predict(self.workspace, [InputBatch(listed(texts))], fast, precision, None, [])
+        batches = in_project.predict(
+            self.workspace, [InputBatch(listed(texts))], fast, Caution(precision, parents), None, []
+        )
         return [each for batch in batches for each in batch.predictions]
 
     def predict_to(
@@ -260,13 +263,16 @@ class Project:
         scheduler: str | None = None,
         options: ReadOptions = AUTOMATIC,
         precision: float | None = None,
+        parents: bool = False,
     ) -> list[str]:
         """Streams predictions for `source`, by default the pool, to a file or standard output. Returns notes."""
         from pipeline.prediction import in_project
 
         reading = Reading()
         batches = None if source is None else readers.read_inputs(source, options, reading, keep_columns)
-        predictions = in_project.predict(self.workspace, batches, fast, precision, scheduler, reading.notes)
+        predictions = in_project.predict(
+            self.workspace, batches, fast, Caution(precision, parents), scheduler, reading.notes
+        )
         export_predictions(self.workspace, output, source, predictions)
         return reading.notes
 

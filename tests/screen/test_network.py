@@ -1,17 +1,13 @@
 """The screen across a network of two hosts, which are network namespaces that the test makes for itself."""
 
-import os
-import secrets
-import shutil
 import subprocess
 import time
-from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect
 
 SERVER, CLIENT = "10.213.0.1", "10.213.0.2"  # they exist only inside the two namespaces
-TOOLS = ("ip", "nginx", "openssl", "chromium")
+TOOLS = ("nginx", "openssl", "chromium")
 # The `location` is the one in docs/screen.md.
 NGINX = """
 daemon off; master_process off; pid nginx.pid; error_log stderr;
@@ -35,29 +31,10 @@ http {
 """
 
 
-def ip(words):
-    subprocess.run(["ip", *words.split()], check=True, capture_output=True)
-
-
 @pytest.fixture
-def hosts():
+def hosts(network):
     """The command prefixes that run a program on the server and on the client."""
-    give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-    if os.geteuid() != 0 or not all(map(shutil.which, TOOLS)):
-        give_up(f"this test needs root, and {', '.join(TOOLS)}")
-    server, client = names = [f"protolabel-{role}-{secrets.token_hex(4)}" for role in ("server", "client")]
-    with ExitStack() as made:
-        for name in names:
-            try:
-                ip(f"netns add {name}")
-            except subprocess.CalledProcessError as refusal:
-                give_up(f"no network namespace can be made here: {refusal.stderr}")
-            made.callback(ip, f"netns delete {name}")
-        ip(f"-n {server} link add wire type veth peer name wire netns {client}")
-        for name, address in ((server, SERVER), (client, CLIENT)):
-            for words in (f"address add {address}/30 dev wire", "link set wire up", "link set lo up"):
-                ip(f"-n {name} {words}")
-        yield [["ip", "netns", "exec", name] for name in names]
+    return network([SERVER, CLIENT], TOOLS)
 
 
 @pytest.fixture
@@ -104,7 +81,7 @@ def test_two_people_label_from_another_host_directly_and_through_tls(example, ho
     assert (stored(example), stored(example, "Bob")) == ({first: ("Home\\Pets",)}, {second: ("Money\\Taxes",)})
 
     person.open("Data")
-    page.locator("input[type=file]").set_input_files({"name": "more.txt", "mimeType": "", "buffer": b"one more\n"})
+    page.locator("input[type=file]").first.set_input_files({"name": "more.txt", "mimeType": "", "buffer": b"one more\n"})
     person.click("Import")
     person.sees("queries: more.txt")
     person.click("Export the labels")

@@ -15,6 +15,7 @@ from starlette.routing import Route
 
 from pipeline.files.limits import MAX_TEXT_LENGTH
 from pipeline.files.records import Prediction
+from pipeline.model.caution import Caution
 from pipeline.prediction.server import messages
 from pipeline.prediction.server.batching import Batcher
 from pipeline.prediction.server.current import CurrentModel
@@ -30,20 +31,21 @@ class _Unchecked(msgspec.Struct, forbid_unknown_fields=True):
 
     texts: list[str]
     precision: messages.Rate | None = None
+    parents: bool | None = None
 
 
-def serve(current: CurrentModel, listener: socket.socket, token: str | None, precision: float | None) -> None:
-    """Returns once stopped, after answering the requests in hand. `precision` serves requests that name none."""
+def serve(current: CurrentModel, listener: socket.socket, token: str | None, caution: Caution) -> None:
+    """Returns once stopped, after answering the requests in hand. `caution` serves requests that ask for none."""
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or a reply's body waits for an acknowledgement
     current.watch()
-    app = _Routes(current, token, precision, listener.getsockname()[0]).app()
+    app = _Routes(current, token, caution, listener.getsockname()[0]).app()
     options: dict[str, Any] = {"log_level": "error", "access_log": False, "proxy_headers": False, "ws": "none"}
     uvicorn.Server(uvicorn.Config(app, timeout_graceful_shutdown=GRACE_SECONDS, **options)).run([listener])
 
 
 class _Routes:
-    def __init__(self, current: CurrentModel, token: str | None, precision: float | None, address: str) -> None:
-        self._current, self._token, self._precision = current, token, precision
+    def __init__(self, current: CurrentModel, token: str | None, caution: Caution, address: str) -> None:
+        self._current, self._token, self._caution = current, token, caution
         self._names = (*LOOPBACK_NAMES, address)
         self._batcher = Batcher(self._answers)
 
@@ -58,7 +60,9 @@ class _Routes:
     async def _predict(self, request: Request) -> Response:
         self._admit(request.headers)
         asked = _checked(await _body(request))
-        return _json(messages.Reply(await self._batcher.predict(asked.texts, asked.precision or self._precision)))
+        parents = self._caution.parents if asked.parents is None else asked.parents
+        caution = Caution(asked.precision or self._caution.precision, parents)
+        return _json(messages.Reply(await self._batcher.predict(asked.texts, caution)))
 
     async def _health(self, request: Request) -> Response:
         return _json(messages.Health("ok", self._current.loads, self._current.is_outdated))
@@ -66,9 +70,9 @@ class _Routes:
     async def _describe(self, request: Request) -> Response:
         return _json(messages.openapi(self._token is not None))
 
-    def _answers(self, texts: list[str], precision: float | None) -> list[messages.Answer]:
+    def _answers(self, texts: list[str], caution: Caution) -> list[messages.Answer]:
         model = self._current.model  # taken once, since it may be replaced meanwhile
-        return [_answer(prediction, model.codes) for prediction in model.predict(texts, precision)]
+        return [_answer(prediction, model.codes) for prediction in model.predict(texts, *caution)]
 
     def _admit(self, headers: Mapping[str, str]) -> None:
         if self._token is not None:

@@ -16,6 +16,9 @@ Rate = Annotated[float, Meta(gt=0, le=1, description="Answer only where answers 
 class Request(msgspec.Struct, forbid_unknown_fields=True):
     texts: Annotated[list[Annotated[str, Meta(max_length=MAX_TEXT_LENGTH)]], Meta(max_length=MAX_TEXTS)]
     precision: Rate | None = None
+    parents: Annotated[bool | None, Meta(description="Where the category is unsure, give the deepest sure level.")] = (
+        None
+    )
 
 
 class Answer(msgspec.Struct, omit_defaults=True):
