@@ -4,13 +4,14 @@ The error is one shift of a category's log odds. Its prior narrows as the catego
 sample updates it. So a few answers move an estimate little, many decide it, and none leave it wide.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 SHIFTS = np.linspace(-10, 10, 201)
 DEGREES_OF_FREEDOM = 4  # heavy tails: now and then a category's name misleads the model altogether
-LEAST_SPREAD, SPREAD_WITHOUT_EXAMPLES = 0.4, 0.6
+LEAST_SPREAD, SPREAD_WITHOUT_EXAMPLES = 0.3, 0.5
+EXAMPLES_TO_BELIEVE = 1
 UNFORESEEN = 0.01  # of each query's probability, spread evenly: no category is impossible
 
 
@@ -21,6 +22,10 @@ class Correction:
     low: np.ndarray
     middle: np.ndarray
     high: np.ndarray
+
+    def doubting(self, examples: np.ndarray) -> "Correction":
+        """A category that people have seldom given may hardly occur, however often the model sees it."""
+        return replace(self, low=(self.low * examples / (examples + EXAMPLES_TO_BELIEVE)).astype(np.float32))
 
 
 def softened(probabilities: np.ndarray) -> np.ndarray:

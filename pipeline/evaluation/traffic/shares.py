@@ -155,11 +155,13 @@ def _roll(probabilities: np.ndarray, parents: sparse.csr_array) -> np.ndarray:
 
 def _correction(evidence: Evidence, groups: Groups, parents: sparse.csr_array) -> Correction:
     snapshot, sample = evidence.model.snapshot, evidence.sample
-    spreads = spreads_of(evidence.truth(snapshot.training.values()).sum(axis=0) @ parents)
+    examples = evidence.truth(snapshot.training.values()).sum(axis=0) @ parents
+    spreads = spreads_of(examples)
     spreads[-1] += NONE_SPREAD / (1 + evidence.labels_on_the_log / LABELS_TO_HALVE_NONE)
     truth = (evidence.truth(sample.answers) @ parents).sign().toarray()
     weights = evidence.sample_weights(groups.counts.sum(axis=1))
-    return fit_correction(_roll(evidence.probabilities(sample.queries), parents), truth, weights, spreads)
+    correction = fit_correction(_roll(evidence.probabilities(sample.queries), parents), truth, weights, spreads)
+    return correction.doubting(examples + truth.sum(axis=0))
 
 
 def _leaders(

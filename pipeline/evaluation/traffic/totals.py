@@ -13,7 +13,9 @@ from scipy import sparse
 from pipeline.evaluation.traffic.correction import Correction, shifted
 from pipeline.numerics.metrics import Z_95
 
-DRIFT = 1.0  # the standard error, in log odds, of the correction on traffic that sets a group apart
+# The correction's standard error, in log odds, on the traffic that sets a group apart. Errors blur a difference, so
+# the truth more often lies beyond the estimate than short of it.
+DRIFT_SHORT, DRIFT_BEYOND = 1.0, 3.0
 SKEW = (Z_95**2 - 1) / 6  # Cornish and Fisher's term: one large query with a small chance stretches one side
 
 
@@ -45,13 +47,13 @@ def estimate_totals(
     masses = weights.sum(axis=0)[:, None]
     mean, mean_doubt = (each[0] / (masses[0] or 1) for each in (estimate, doubt))
     drawing = drawn_squares - 2 * mean * drawn + mean**2 * (weights.power(2).T @ (1 - chances))[:, None]
-    variance = drawing.clip(min=0) + np.square(DRIFT * (doubt - masses * mean_doubt))
+    apart = doubt - masses * mean_doubt
     skew = SKEW * lopsided / np.maximum(luck, 1e-30)
     below, above = (
         np.sqrt(
             np.maximum(side * if_low, side * if_high).clip(min=0) ** 2
             + (Z_95 * np.sqrt(luck) + side * skew).clip(min=0) ** 2
-            + Z_95**2 * variance
+            + Z_95**2 * (drawing.clip(min=0) + (np.where(side * apart > 0, DRIFT_BEYOND, DRIFT_SHORT) * apart) ** 2)
         )
         for side in (-1, 1)
     )
@@ -64,12 +66,13 @@ def _moments(
     low, middle, high = (shifted(given, each) for each in (correction.low, correction.middle, correction.high))
     best = middle / middle.sum(axis=1, keepdims=True) if add_up_to_one else middle
     doubt = best * (1 - best)
+    luck = np.maximum(low * (1 - low), high * (1 - high)).clip(min=doubt)  # at the correction's less sure end
     first, second, third = weights.T, weights.power(2).T, weights.power(3).T
     return np.stack(
         [
             *(first @ each for each in (best, low - middle, high - middle, doubt)),
-            second @ (chances * doubt),
-            third @ (chances**2 * doubt * (1 - 2 * best)),
+            second @ (chances * luck),
+            third @ (chances**2 * luck * (1 - 2 * best)),
             *(second @ ((1 - chances) * each) for each in (best, best**2)),
         ]
     )
