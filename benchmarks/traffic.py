@@ -1,14 +1,19 @@
 """Picking by traffic, and whether shares, their intervals and their changes are right."""
 
+import os
+import shutil
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from benchmarks.data_sets import DATA_SETS, labelling_job, present, split
 from benchmarks.jobs import SEEDS, Bench, Tables, by_columns, mean_only
+from benchmarks.measure import protolabel
+from benchmarks.speed import _pool_file
 from pipeline import Project
 from pipeline.data.edits.spellings import find_queries
 from pipeline.data.state.labels import Categories
@@ -50,6 +55,29 @@ def traffic(bench: Bench) -> Tables:
                     figures[measure, column].append(value)
         kind = "its own" if name == "Magnetic" else "Zipf"
         yield f"{name} with {kind} counts", by_columns("Measure", figures, mean_only)
+
+
+def shares_speed(bench: Bench) -> Tables:
+    """Each query has a Zipf count in one month of twelve, and the commonest tenth in every month."""
+    size, folder, output = max(bench.sizes), bench.work / "months", bench.work / "output.csv"
+    shutil.rmtree(folder, ignore_errors=True)
+    project, rng = Project.init(folder, bench.data / "kdd2005" / "Categories.txt"), np.random.default_rng(0)
+    texts = _pool_file(bench, size).read_text(encoding="utf-8").splitlines()
+    log = pd.DataFrame({"query": texts, "count": size // rng.permutation(np.arange(1, len(texts) + 1))})
+    months = rng.integers(1, 13, len(log))
+    for month in range(1, 13):
+        project.import_data(queries=log[(months == month) | (log["count"] >= 10)].assign(date=f"2024-{month:02}"))
+    project.import_data(labels=bench.data / "kdd2005" / "CategorizedQuerySample.txt")
+    project.train()
+
+    def cpu_seconds(*arguments: object) -> str:
+        before = sum(os.times()[2:4])
+        protolabel(*arguments, folder, "--output", output)
+        return f"{sum(os.times()[2:4]) - before:.1f}"
+
+    commands = ("shares", "--by", "month"), ("shares",), ("predict", "--fast")
+    rows = [{"Command": " ".join(each), "First": cpu_seconds(*each), "Again": cpu_seconds(*each)} for each in commands]
+    yield f"CPU seconds on {size:,} queries over 12 months", rows
 
 
 def _real_counts(bench: Bench, project: Project, name: str) -> np.ndarray:

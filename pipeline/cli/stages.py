@@ -145,6 +145,10 @@ def _category_lines(evaluation: "Evaluation") -> Iterator[str]:
     for each in evaluation.categories:
         if each.given or each.wanted:
             yield f"{_figures(each)}  given {each.given:>5}  wanted {each.wanted:>5.0f}  {each.name}"
+    for confusion in evaluation.confusions:
+        yield f"Confused on {confusion.queries:>5.1f} queries: {confusion.wanted} was given {confusion.given}"
+    for level in evaluation.levels:
+        yield f"{_figures(level)}  with categories cut to level {level.level}"
 
 
 def _summary_lines(evaluation: "Evaluation") -> Iterator[str]:

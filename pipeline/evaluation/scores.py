@@ -8,6 +8,7 @@ from pipeline.data.state.indicators import indicators_of
 from pipeline.data.state.sample_answers import sample_answers
 from pipeline.data.state.snapshot import Snapshot
 from pipeline.evaluation.held_out import held_out
+from pipeline.evaluation.levels import Confusion, LevelScore, confusions, level_scores
 from pipeline.model.decision import top_columns
 from pipeline.numerics import metrics
 from pipeline.numerics.metrics import Interval, Judged, Score
@@ -42,6 +43,8 @@ class Evaluation(Score):
     categories: list[CategoryScore]
     agreement: float | None  # None with a single judge
     baseline: Score | None  # always the commonest categories of the training labels; None without any
+    levels: list[LevelScore]  # empty for a flat list
+    confusions: list[Confusion]
     weighted_f1: float | None = None  # by the queries' counts; from the random sample only
     weighted_f1_interval: Interval | None = None
     sample_behind: int = 0  # random answers still needed before the score speaks for the latest imports too
@@ -71,6 +74,8 @@ def evaluate(model: TrainedModel, snapshot: Snapshot) -> Evaluation:
             for score, (name, judge) in zip(scores, test.judges.items(), strict=True)
         ],
         categories=_category_scores(model.category_names, given, judges, test.weights),
+        levels=level_scores(model.category_names, given, judges, test.weights),
+        confusions=confusions(model.category_names, given, judges),
         agreement=metrics.agreement(judges),
         baseline=_baseline(snapshot, given, judges, test.weights),
     )

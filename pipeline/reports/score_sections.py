@@ -3,6 +3,7 @@
 from pipeline.data.state.snapshot import Snapshot
 from pipeline.evaluation.scores import CategoryScore, Evaluation
 from pipeline.numerics.metrics import Score
+from pipeline.reports.level_sections import level_sections
 from pipeline.reports.page import COLOURS, Bar, Headline, PageTable, Part, Plot, Section, new_figure
 from pipeline.reports.plots import name_rows
 from pipeline.training.summary import TrainingSummary
@@ -29,7 +30,11 @@ def overview_section(snapshot: Snapshot, summary: TrainingSummary) -> Section:
 def score_sections(evaluation: Evaluation | str) -> list[Section]:
     if isinstance(evaluation, str):
         return [Section("Scores", ["The model has no score yet.", evaluation])]
-    return [Section("Scores", _scores(evaluation)), Section("Scores by category", _by_category(evaluation.categories))]
+    return [
+        Section("Scores", _scores(evaluation)),
+        Section("Scores by category", _by_category(evaluation.categories)),
+        *level_sections(evaluation),
+    ]
 
 
 def _scores(evaluation: Evaluation) -> list[Part]:
