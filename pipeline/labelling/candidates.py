@@ -13,7 +13,6 @@ class Candidates:
     rows: Rows  # unit length
     is_open: np.ndarray  # may be picked
     is_covered: np.ndarray  # labelled, or waiting to be
-    weights: np.ndarray  # how much each row matters: ones, or growing with its count
     examples: np.ndarray  # labelled queries for each category
     # (rows, categories), and a last column once "none" is a class. A call, so that only those who ask pay for a model.
     probabilities: Callable[[], np.ndarray]

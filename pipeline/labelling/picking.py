@@ -106,7 +106,6 @@ def _pick(
         rows=views.geometry,
         is_open=snapshot.is_open(queries) & ~is_covered,
         is_covered=is_covered,
-        weights=np.ones(len(queries)),
         examples=examples,
         probabilities=probabilities,
         seed=settings.seed,

@@ -17,7 +17,7 @@ def candidates(covered=(), seed=0, examples=0, probabilities=None):
     is_covered = np.isin(np.arange(len(rows)), covered)
     chances = rng.dirichlet(np.ones(TOPICS), len(rows)) if probabilities is None else probabilities
     counts = np.broadcast_to(examples, TOPICS)
-    return Candidates(rows, ~is_covered, is_covered, np.ones(len(rows)), counts, lambda: chances, seed)
+    return Candidates(rows, ~is_covered, is_covered, counts, lambda: chances, seed)
 
 
 @pytest.mark.parametrize("examples", [0, 20])
@@ -53,9 +53,21 @@ def test_a_category_with_no_example_is_sought():
     assert 1234 in pick_adaptive(candidates(examples=[20] * 7 + [0], probabilities=chances), 10)
 
 
-def test_weights_bring_frequent_topics_first():
-    weighted = replace(candidates(covered=[0]), weights=np.where(TOPIC == 5, 10.0, 1.0))
-    assert TOPIC[pick_prototypes(weighted, 7)[0]] == 5
+def test_the_first_picks_go_to_topics_that_the_names_leave_in_doubt():
+    chances = np.eye(TOPICS)[TOPIC]
+    chances[TOPIC >= 5] = [0.5, 0.5, 0, 0, 0, 0, 0, 0]
+    assert sorted(TOPIC[pick_adaptive(candidates(probabilities=chances), 6)[:3]]) == [5, 6, 7]
+
+
+def test_with_several_labels_a_query_doubt_about_rare_categories_comes_first():
+    chances = np.eye(TOPICS)[TOPIC] / 2
+    picked = pick_adaptive(
+        candidates(
+            examples=[100] * 6 + [1, 1], probabilities=chances + np.random.default_rng(0).random(chances.shape) / 1000
+        ),
+        8,
+    )
+    assert sorted(set(TOPIC[picked[:4]])) == [6, 7]
 
 
 def test_a_prototype_is_the_most_central_open_member_of_its_cluster():
