@@ -10,6 +10,7 @@ from typing import Literal, TypeVar
 import streamlit as st
 
 from labeling_ui.wording import in_page_words
+from pipeline.project.browser_files import Download
 from pipeline.project.screen import describe
 
 T = TypeVar("T")
@@ -35,6 +36,12 @@ def table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     body = "".join(cells("td", row) for row in rows)
     head = cells("th", headings)
     st.html(f'<div class="listing" tabindex="0"><table><thead>{head}</thead><tbody>{body}</tbody></table></div>')
+
+
+def offer(ready: Download) -> None:
+    st.download_button(f"Download {ready.name}", ready.content, ready.name, type="primary", on_click="ignore")
+    for note in ready.notes:
+        notice(note)
 
 
 def answer_text(categories: Sequence[str] | None) -> str:

@@ -20,8 +20,9 @@ HEADER = "  No.  Queries   ISim  ISdev   ESim  ESdev  Labelled  Share  Labels Pu
 @with_project
 @click.option("--clusters", "count", metavar="K", type=click.IntRange(0), help="How many; 0 is automatic. It is saved.")
 @click.option("--solution", type=FILE, help="Use this CLUTO solution as the project's clustering.")
+@click.option("--output", type=FILE, help="Write each query with its cluster's number and name.")
 @json_option
-def cluster(project: "Project", count: int | None, solution: Path | None, as_json: bool) -> None:
+def cluster(project: "Project", count: int | None, solution: Path | None, output: Path | None, as_json: bool) -> None:
     """Cluster the pool, and print each cluster's quality."""
     if solution and count is not None:
         raise click.UsageError("Give --clusters or --solution, not both.")
@@ -29,12 +30,14 @@ def cluster(project: "Project", count: int | None, solution: Path | None, as_jso
         project.clusters.read_solution(solution)
     if count is not None:
         project.clusters.set_count(count)
+    if output:
+        project.clusters.export(output)
     table = project.clusters.quality()
     if as_json:
         show_json(table)
     else:
         show(*_table_lines(table))
-    say(*table.notes)
+    say(*table.notes, *[f"Wrote {output}."] * bool(output))
     if not table.is_imported and len(table.clusters) < project.settings.clusters:
         say(f"The sampled queries are too few or too alike for {project.settings.clusters:,} clusters.")
 

@@ -12,6 +12,7 @@ from pipeline.data.state.indicators import indicators_of
 from pipeline.data.state.snapshot import Snapshot
 from pipeline.data.workspace import Workspace
 from pipeline.features.sample import load_sample
+from pipeline.files.write.sheets import Column, Sheet
 from pipeline.numerics.refinement import UNPLACED
 
 MEMBERS_SHOWN = 3
@@ -87,6 +88,13 @@ def cluster_table(workspace: Workspace, snapshot: Snapshot, tree: ClusterTree) -
         entropy=known(mix.overall_entropy),
         clusters=sorted(rows, key=lambda row: -row.size),
     )
+
+
+def cluster_sheet(workspace: Workspace, snapshot: Snapshot, tree: ClusterTree) -> Sheet:
+    names: dict[int | None, str] = {cluster: tree.name(cluster) for cluster in range(tree.cluster_count)}
+    clusters = [each if each in names else None for each in tree.clusters_of(snapshot.pool.queries).tolist()]
+    queries = Column("query", "string", workspace.queries().texts(snapshot.pool.queries))
+    return Sheet([queries, Column("cluster", "int64", clusters), Column("name", "string", [*map(names.get, clusters)])])
 
 
 def node_row(workspace: Workspace, snapshot: Snapshot, tree: ClusterTree, node: int) -> ClusterRow:

@@ -10,6 +10,8 @@ from pipeline.data.state.snapshot import Snapshot
 from pipeline.numerics.refinement import UNPLACED
 from pipeline.training.stage import TrainedModel
 
+UNCOVERED = "no category"
+
 
 @dataclass(frozen=True)
 class Topic:
@@ -18,6 +20,7 @@ class Topic:
     children: list[int]  # two, or none for a cluster
     labelled: int
     category: str | None  # the model's commonest first choice among the sampled members
+    is_uncovered: bool  # that choice is "none applies", and `category` says so
     category_share: float
 
 
@@ -25,24 +28,26 @@ def topics(snapshot: Snapshot, tree: ClusterTree, model: TrainedModel | None) ->
     """By node. The model may be older than the snapshot."""
     labelled = tree.leaves @ np.bincount(placed_labels(snapshot, tree)[0], minlength=tree.cluster_count)
     children = [[]] * tree.cluster_count + tree.merges.tolist()
-    names = model.category_names if model else ()
+    names = (*model.category_names, UNCOVERED) if model else ()
     votes = tree.leaves @ _votes(tree, model) if model else np.zeros((len(children), 1))
     nodes = []
     for node, own in enumerate(votes):
         category = names[own.argmax()] if own.any() else None
         size, share = int(tree.sizes[node]), float(own.max() / max(own.sum(), 1))
-        nodes.append(Topic(tree.name(node), size, children[node], int(labelled[node]), category, share))
+        is_uncovered = bool(own.any() and own.argmax() == len(names) - 1)
+        nodes.append(Topic(tree.name(node), size, children[node], int(labelled[node]), category, is_uncovered, share))
     return nodes
 
 
 def _votes(tree: ClusterTree, model: TrainedModel) -> np.ndarray:
-    """(clusters, categories): how many sampled members have each category as the model's first choice."""
+    """(clusters, categories + 1): how many sampled members have each category, or none, as their first answer."""
 
     def first_choices() -> np.ndarray:
-        return model.quietly().answers(model.sample.queries).ranked[:, 0]
+        answers = model.quietly().answers(model.sample.queries)
+        return np.where(answers.lengths > 0, answers.ranked[:, 0], len(model.category_names))
 
     choices = model.workspace.stages.remember("first choices", model.snapshot.stamps["train"], first_choices)
     clusters = tree.clusters_of(model.sample.queries)
-    votes = np.zeros((tree.cluster_count, len(model.category_names)), np.int64)
+    votes = np.zeros((tree.cluster_count, len(model.category_names) + 1), np.int64)
     np.add.at(votes, (clusters[clusters != UNPLACED], choices[clusters != UNPLACED]), 1)
     return votes

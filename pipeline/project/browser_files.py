@@ -70,12 +70,13 @@ def _signed(file: Incoming, labeler: str) -> Incoming:
 def start_project(
     folder: Path,
     queries: tuple[Source, ReadOptions],
-    categories: tuple[Source, ReadOptions],
+    categories: tuple[Source, ReadOptions] | None,
     max_labels: int,
     encoder: str,
     progress: Progress,
 ) -> ImportSummary:
-    project = Project.init(folder, categories[0], max_labels, encoder, categories[1], progress)
+    listed, options = categories or (None, ReadOptions())
+    project = Project.init(folder, listed, max_labels, encoder, options, progress)
     return project.import_data(queries=queries[0], options=queries[1])[0]
 
 

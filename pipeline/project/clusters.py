@@ -7,15 +7,16 @@ from typing import TypeVar
 from pipeline.clusters import exchange
 from pipeline.clusters.clustering import load_tree
 from pipeline.clusters.sweep import DEFAULT_ROWS, Sweep, run_sweep
-from pipeline.clusters.table import ClusterRow, ClusterTable, cluster_table, node_row
+from pipeline.clusters.table import ClusterRow, ClusterTable, cluster_sheet, cluster_table, node_row
 from pipeline.clusters.topics import Topic, topics
 from pipeline.clusters.tree import ClusterTree
-from pipeline.data.outputs import REPORTS_FOLDER
+from pipeline.data.outputs import REPORTS_FOLDER, safe_output
 from pipeline.data.settings import write_settings
 from pipeline.data.state.snapshot import Snapshot
 from pipeline.data.workspace import Workspace
 from pipeline.errors import UserError
 from pipeline.features.embeddings import snapshot_for_encoding
+from pipeline.files.write.tables import table_format, write_table
 from pipeline.training.stage import TrainedModel
 
 __all__ = ["ClusterTree", "Clusters"]
@@ -44,6 +45,12 @@ class Clusters:
     def topics(self, model: TrainedModel | None = None) -> list[Topic]:
         """The map's nodes. This never trains: without a model they have no predicted category."""
         return self._with_tree(lambda snapshot, tree: topics(snapshot, tree, model))
+
+    def export(self, output: str | Path) -> list[str]:
+        """Writes each pool query with its cluster's number and name. Both are empty for a query in no cluster."""
+        table_format(path := safe_output(self.workspace, output))
+        self._with_tree(lambda snapshot, tree: write_table(path, [cluster_sheet(self.workspace, snapshot, tree)]))
+        return []
 
     def set_count(self, count: int) -> None:
         """Saves the number of clusters, 0 for automatic, and drops any solution that was read in."""

@@ -57,14 +57,22 @@ class CategoryEditor:
 
     def add(self, name: str, keywords: Iterable[str] = ()) -> str:
         """Adding a retired category's name brings it back, with its labels."""
-        name = _valid(name)
+        name, keywords = _valid(name), listed(keywords)
         with self._editing() as (taxonomy, categories):
             if name in taxonomy.names(taxonomy.active):
+                number = taxonomy.find(name)
+                categories[number] = with_keywords(categories[number], [*categories[number].keywords, *keywords])
                 return f'"{name}" is in the list.'
             _check_distinct([*taxonomy.names(taxonomy.active), name], [name])
-            (number,) = _put_in_use(taxonomy, categories, [with_keywords(Category(name), listed(keywords))])
+            (number,) = _put_in_use(taxonomy, categories, [with_keywords(Category(name), keywords)])
             is_new = number >= len(taxonomy.categories)
             return f'Added "{name}".' if is_new else f'Brought back "{categories[number].name}", with its labels.'
+
+    def find_or_add(self, name: str) -> str:
+        """Returns the name as the list spells it, not a sentence."""
+        self.add_all([Category(name)])
+        taxonomy = self.workspace.snapshot().taxonomy
+        return taxonomy.categories[taxonomy.find(name)].name
 
     def add_all(self, new: Iterable[Category]) -> str:
         """In one step. Those whose names are in the list already are left as they are."""
@@ -175,6 +183,12 @@ class CategoryEditor:
                 raise UserError(f'The keywords of "{old.name}" have changed since this page was shown. Look again.')
             categories[number] = new
             return f'Saved the keywords of "{new.name}" ({len(new.keywords):,}).'
+
+    def add_keywords(self, category: str, keywords: Iterable[str]) -> str:
+        with self._editing() as (taxonomy, categories):
+            number = taxonomy.find(category)
+            new = categories[number] = with_keywords(categories[number], [*categories[number].keywords, *keywords])
+            return f'Added to the keywords of "{new.name}" ({len(new.keywords):,}).'
 
     def _listed(self, retired: bool) -> list[ListedCategory]:
         taxonomy = self.workspace.snapshot().taxonomy

@@ -34,11 +34,11 @@ function drawTopicMap(host, data, onChoose = () => {}) {
     const shown = frontier(nodes, view.trail.at(-1), count);
     const fullest = Math.max(...shown.map((id) => coverage(nodes[id])));
     const colours = categoryColours(shown.map((id) => nodes[id]));
-    const paint = (node) => (byCategory ? colours.get(node.category) : coverageColour(node, fullest));
+    const paint = (node) => (byCategory ? (node.is_uncovered ? undefined : colours.get(node.category)) : coverageColour(node, fullest));
     for (const [id, box] of layOut(nodes, shown, { x: 0, y: 0, width, height })) {
       area.append(tile(id, box, paint(nodes[id]), byCategory));
     }
-    host.append(byCategory ? categoryLegend(colours) : coverageLegend(fullest));
+    host.append(byCategory ? categoryLegend(colours, shown.some((id) => nodes[id].is_uncovered)) : coverageLegend(fullest));
     if (nodes[view.chosen].details) host.append(panel(nodes[view.chosen]));
   }
 
@@ -59,6 +59,7 @@ function drawTopicMap(host, data, onChoose = () => {}) {
     const node = nodes[id];
     const made = button("", () => choose(id), id === view.chosen);
     made.className = node.children.length ? "tile group" : "tile";
+    made.classList.toggle("uncovered", byCategory && node.is_uncovered);
     made.title = `${node.name}\n${summary(node)}`;
     Object.assign(made.style, { left: `${box.x}px`, top: `${box.y}px`, width: `${box.width}px`, height: `${box.height}px` });
     tint(made, colour);
@@ -116,7 +117,7 @@ function layOut(nodes, ids, box) {
 // The categories in view, largest first. Past the last hue, the hues come round again in weaker tints.
 function categoryColours(shown) {
   const sizes = new Map();
-  for (const { category, size } of shown) if (category) sizes.set(category, (sizes.get(category) ?? 0) + size);
+  for (const { category, size, is_uncovered } of shown) if (category && !is_uncovered) sizes.set(category, (sizes.get(category) ?? 0) + size);
   const ranked = [...sizes.keys()].sort((one, other) => sizes.get(other) - sizes.get(one));
   const colour = (rank) => ({ hue: HUES[rank % HUES.length], strength: 0.45 ** Math.floor(rank / HUES.length) });
   return new Map(ranked.map((name, rank) => [name, colour(rank)]));
@@ -125,9 +126,10 @@ function categoryColours(shown) {
 const coverage = (node) => node.labelled / node.size;
 const coverageColour = (node, fullest) => (node.labelled ? { hue: 150, strength: 0.25 + coverage(node) / fullest } : undefined);
 
-function categoryLegend(colours) {
+function categoryLegend(colours, hasUncovered) {
   const keys = [...colours].slice(0, HUES.length).map(([name, colour]) => key(name, colour));
-  return element("div", "legend", ...keys, colours.size > keys.length ? `and ${colours.size - keys.length} more` : "");
+  const uncovered = hasUncovered ? [element("span", "", tint(element("i", "uncovered")), "Fits no category")] : [];
+  return element("div", "legend", ...uncovered, ...keys, colours.size > keys.length ? `and ${colours.size - keys.length} more` : "");
 }
 
 function coverageLegend(fullest) {
