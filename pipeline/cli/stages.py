@@ -47,6 +47,8 @@ def select(project: "Project", count: int, strategy: str) -> None:
     show(*queries)
     if len(queries) < count:
         say(f"Only {len(queries):,} queries are left to pick.")
+    if strategy == "sample":
+        say("Answer these without the model's help, and import them with --labels. They will count for the score.")
 
 
 @click.command()

@@ -1,6 +1,8 @@
 """Plots and tables of the traffic's shares, for the report and the screen."""
 
 from collections import defaultdict
+from heapq import nlargest
+from itertools import groupby, islice
 
 import numpy as np
 from matplotlib.ticker import MaxNLocator, PercentFormatter
@@ -12,7 +14,8 @@ from pipeline.reports.page import COLOURS, Bar, Headline, PageTable, Part, Plot,
 from pipeline.reports.plots import name_rows, shortened
 from pipeline.reports.share_text import basis_of, change_text, clear_changes
 
-MOST_BARS, MOST_PANELS, MOST_SEGMENTS, MOST_ROWS = 20, 6, 10, 500
+MOST_BARS, MOST_SEGMENTS, MOST_ROWS = 20, 10, 500
+LARGEST_PANELS, VARYING_PANELS = 3, 2
 PANEL_NAME = 34
 NO_CATEGORY = "No category"
 
@@ -37,13 +40,15 @@ def share_parts(shares: Shares, of_queries: Shares | None = None) -> list[Part]:
         parts.append(PageTable(["Period", "Category", "Change in points (95%)", "Queries that moved most"], rows))
     elif shares.by != "segment":
         parts.append("No share changed from one period to the next by more than chance and the model's errors explain.")
-    kept = set(list(dict.fromkeys(row.group for row in shares))[:MOST_ROWS] if shares.by == "segment" else ())
-    largest = sorted((row for row in shares if not kept or row.group in kept), key=lambda row: -row.share)
-    by_group: dict[str | None, list[Share]] = {row.group: [] for row in shares if not kept or row.group in kept}
-    for row in largest:
-        by_group[row.group].append(row)
-    tops = [[group, *(f"{_name(row)} {row.share:.1%}" for row in each[:3])] for group, each in by_group.items()]
-    return [*parts, PageTable([shares.by.capitalize(), "Largest", "Second", "Third"][: len(tops[0])], tops)]
+    return [*parts, _largest_by_group(shares)]
+
+
+def _largest_by_group(shares: Shares) -> PageTable:
+    rows = [
+        [group, *(f"{_name(row)} {row.share:.1%}" for row in nlargest(3, its_rows, key=lambda row: row.share))]
+        for group, its_rows in islice(groupby(shares, key=lambda row: row.group), MOST_ROWS)
+    ]
+    return PageTable([str(shares.by).capitalize(), "Largest category", "Second", "Third"][: len(rows[0])], rows)
 
 
 def _name(row: Share) -> str:
@@ -84,16 +89,21 @@ def _bars(rows: list[Share]) -> Plot:
 def _panels(shares: Shares) -> Plot:
     series: dict[str, list[Share]] = defaultdict(list)
     for row in shares:
-        if row.group != NO_DATE:
+        if row.group != NO_DATE or row.group == shares.rows[0].group:
             series[row.category].append(row)
-    shown = [*[name for name in series if name != NONE][: MOST_PANELS - 1], NONE]
-    is_segments, columns = shares.by == "segment", min(len(shown), 3)
+    is_segments, named = shares.by == "segment", [name for name in series if name != NONE]
+    series = {name: rows[: MOST_SEGMENTS if is_segments else None] for name, rows in series.items()}
+    varying = nlargest(
+        VARYING_PANELS, named[LARGEST_PANELS:], key=lambda name: np.ptp([row.share for row in series[name]])
+    )
+    shown = [*named[:LARGEST_PANELS], *varying, NONE]
+    columns = min(len(shown), 3)
     figure = new_figure(10, 2.5 * -(-len(shown) // columns))
     grid = figure.subplots(-(-len(shown) // columns), columns, squeeze=False, sharey=is_segments).ravel()
     for axes in grid[len(shown) :]:
         axes.remove()
     for axes, name in zip(grid, shown, strict=False):
-        rows = series[name][: MOST_SEGMENTS if is_segments else None]
+        rows = series[name]
         places, groups = np.arange(len(rows)), [row.group or "" for row in rows]
         share, low, high = np.array([(row.share, row.low, row.high) for row in rows]).reshape(-1, 3).T
         colour = COLOURS[-1] if name == NONE else COLOURS[0]
@@ -107,10 +117,11 @@ def _panels(shares: Shares) -> Plot:
             axes.plot(places, share, color=colour, marker="o" if len(rows) < 20 else "", markersize=4)
             ticks = places[:: -(-len(rows) // 3) or 1]
             axes.set_xticks(ticks, [groups[each] for each in ticks])
-            axes.set_ylim(bottom=0)
+            axes.set_ylim(0, 1.1 * high.max() or 0.01)
         axis = axes.xaxis if is_segments else axes.yaxis
         axis.set_major_locator(MaxNLocator(4))
         axis.set_major_formatter(PercentFormatter(1))
         axes.set_title(shortened(NO_CATEGORY if name == NONE else name, PANEL_NAME), fontsize=10, loc="left")
     where = "in the largest segments" if is_segments else f"by {shares.by}"
-    return Plot(figure, f"Shares of the largest categories {where}, with 95% intervals. Each panel has its own scale.")
+    which = "the largest categories, and of those that vary most," if varying else "the categories"
+    return Plot(figure, f"Shares of {which} {where}, with 95% intervals. Each panel has its own scale.")

@@ -50,9 +50,8 @@ def basis_of(shares: Shares) -> str:
 
 
 def clear_changes(shares: Shares) -> list[Share]:
-    """The latest period first, and within it the largest change."""
-    changed = sorted((row for row in shares if row.has_changed), key=lambda row: -abs(row.change or 0))
-    return sorted(changed, key=lambda row: row.group or "", reverse=True)
+    """The largest first."""
+    return sorted((row for row in shares if row.has_changed), key=lambda row: -abs(row.change or 0))
 
 
 def change_text(row: Share) -> str:

@@ -103,7 +103,7 @@ def _store(workspace: Workspace, work: WorkTransaction, snapshot: Snapshot, file
     labelers = {who: labels.labeler_named(who or DEFAULT_LABELER) for who in {each.labeler for each in file.answers}}
     answers = [Answer(int(queries[each.query]), labelers[each.labeler], each.categories) for each in file.answers]
     rows, entry = _rows_of(file, queries), None
-    notes = [*file.reading.notes, *_overlaps(work, rows)]
+    notes = [*file.reading.notes, *_overlaps(work, snapshot, file, rows)]
     if file.kind == "gold":
         judged = np.array([answer.query for answer in answers])
         rows = ImportRows(judged, np.ones_like(judged), tuple(answer.categories or () for answer in answers))
@@ -130,8 +130,15 @@ def _rows_of(file: Incoming, queries: np.ndarray) -> ImportRows:
     return ImportRows(queries[rows.queries], rows.counts, (), days, segments, rows.segment_names)
 
 
-def _overlaps(work: WorkTransaction, rows: ImportRows) -> list[str]:
-    return [] if rows.days is None else overlap_notes(standing_rows(work), rows)
+def _overlaps(work: WorkTransaction, snapshot: Snapshot, file: Incoming, rows: ImportRows) -> list[str]:
+    if rows.days is not None:
+        return overlap_notes(standing_rows(work), rows)
+    if file.kind == "queries" and np.isin(rows.queries, np.flatnonzero(snapshot.pool.logged)).mean() > 0.5:
+        return [
+            "Most of these queries are in an earlier import, and their counts were added. If the files cover the "
+            "same period, undo one, or import both with dates."
+        ]
+    return []
 
 
 def _query_ids(workspace: Workspace, work: WorkTransaction, file: Incoming) -> tuple[np.ndarray, int]:

@@ -13,6 +13,7 @@ from pipeline.normalise import query_key
 from stores.records import ImportRows
 
 REPEATED_SHARE = 0.9
+Span = tuple[np.datetime64, np.datetime64] | None  # the first and the last day
 
 
 def counted_once(imports: dict[int, ImportRows]) -> dict[int, ImportRows]:
@@ -20,7 +21,7 @@ def counted_once(imports: dict[int, ImportRows]) -> dict[int, ImportRows]:
     imports = dict(imports)
     spans = {number: span for number, rows in imports.items() if (span := _span(rows))}
     for first, second in combinations(spans, 2):
-        if spans[first][0] <= spans[second][1] and spans[second][0] <= spans[first][1]:
+        if _spans_meet(spans[first], spans[second]):
             imports[first], imports[second], _ = _without_repeats(imports[first], imports[second])
     return imports
 
@@ -28,12 +29,13 @@ def counted_once(imports: dict[int, ImportRows]) -> dict[int, ImportRows]:
 def overlap_notes(earlier: dict[int, ImportRows], rows: ImportRows) -> list[str]:
     """What a person should hear on importing `rows`."""
     repeated, added, total = [], [], int(rows.counts.sum())
+    span = _span(rows)
     for number, other in earlier.items():
-        if other.days is not None:
+        if _spans_meet(_span(other), span):
             kept, new, has_others = _without_repeats(other, rows)
             if twice := int(other.counts.sum() - kept.counts.sum()) + int(rows.counts.sum() - new.counts.sum()):
                 repeated.append(f"Import {number} covers some of the same days: {twice:,} of this file's {total:,}")
-            if has_others:
+            if has_others or _covers_segments(other, rows) or _covers_segments(rows, other):
                 added.append(str(number))
             rows = new
     notes = [f"{each} occurrences were there already, and count once." for each in repeated]
@@ -45,9 +47,21 @@ def overlap_notes(earlier: dict[int, ImportRows], rows: ImportRows) -> list[str]
     return notes
 
 
-def _span(rows: ImportRows) -> tuple[np.datetime64, np.datetime64] | None:
+def _covers_segments(whole: ImportRows, parts: ImportRows) -> bool:
+    """Whether one file has no segments, and shares a day with one that has: it may be their total."""
+    if whole.segments is not None or parts.segments is None:
+        return False
+    assert whole.days is not None and parts.days is not None
+    return bool(len(np.intersect1d(whole.days, parts.days)))
+
+
+def _span(rows: ImportRows) -> Span:
     days = () if rows.days is None else rows.days[~np.isnat(rows.days)]
     return (np.min(days), np.max(days)) if len(days) else None
+
+
+def _spans_meet(one: Span, other: Span) -> bool:
+    return bool(one and other and one[0] <= other[1] and other[0] <= one[1])
 
 
 def _without_repeats(first: ImportRows, second: ImportRows) -> tuple[ImportRows, ImportRows, bool]:
