@@ -57,6 +57,7 @@ def _unclaimed(survey: Survey, count: int | None, is_dismissed: np.ndarray) -> t
     topics = int(groups.max()) + 1
     if (finer := max(round(FINER * topics) if none.any() else 0, 2 * (count or 0))) > topics:
         groups = group(rows, finer, seed)
+    groups = _with_refused_apart(groups, none > SURELY_NONE)
     none, (best, behind) = _means(none, groups), _claims(survey, groups)
     order = np.argsort(best - behind - NONE_WEIGHT * none, kind="stable")
     order = order[_means(is_dismissed, groups)[order] <= 0.5]
@@ -73,6 +74,13 @@ def _unclaimed(survey: Survey, count: int | None, is_dismissed: np.ndarray) -> t
         groups, wanted = _regrouped(survey, groups, doubtful, count)
     numbers, groups = np.unique(groups, return_inverse=True)
     return groups, np.searchsorted(numbers, wanted)
+
+
+def _with_refused_apart(groups: np.ndarray, is_refused: np.ndarray) -> np.ndarray:
+    """A small topic with no category may share its group with a larger one that has one."""
+    shares = _means(is_refused, groups)
+    is_mixed = (shares >= MAYBE_NONE) & (shares < 1 - MAYBE_NONE)
+    return np.unique(2 * groups + (is_refused & is_mixed[groups]), return_inverse=True)[1]
 
 
 def _regrouped(
@@ -121,6 +129,6 @@ def _names(survey: Survey, members: list[np.ndarray]) -> list[str]:
         centres = unit_rows(np.array([survey.topic_rows[rows].sum(axis=0) for rows in sampled]))
         families = bisecting_kmeans(centres, round(len(members) ** 0.5), survey.snapshot.settings.seed).assignment
         family_rows = (np.concatenate(list(compress(members, families == each))) for each in range(families.max() + 1))
-        names = [survey.namer.name(rows, taken, is_broad=True) for rows in family_rows]
+        names = survey.namer.names(list(family_rows), taken)
         parents = [names[family] for family in families]
-    return [survey.namer.name(rows, taken, parent) for rows, parent in zip(members, parents, strict=True)]
+    return survey.namer.names(members, taken, parents)

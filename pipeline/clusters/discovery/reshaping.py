@@ -41,8 +41,8 @@ def propose_splits(survey: Survey, dismissed: set[tuple[int, ...]]) -> list[Spli
     splits, taken = [], set(taxonomy.ids_by_key)
     for category, parts in found[:MOST_PROPOSED]:
         name = taxonomy.categories[category].name
-        parent = name.rpartition(LEVEL_SEPARATOR)[0]
-        proposals = [survey.proposal(survey.namer.name(part, taken, parent), part) for part in parts]
+        names = survey.namer.names(parts, taken, [name.rpartition(LEVEL_SEPARATOR)[0]] * len(parts))
+        proposals = map(survey.proposal, names, parts)
         splits.append(Split(name, tuple(sorted(proposals, key=lambda each: -each.share))))
     return splits
 

@@ -12,7 +12,7 @@ from pipeline.data.list_files import TYPICAL
 from pipeline.data.state.older_answers import older_answers
 from pipeline.data.state.snapshot import Snapshot
 from pipeline.data.workspace import Workspace
-from pipeline.features.sample import load_sample, views_of_queries
+from pipeline.features.sample import load_sample, views_of_queries, views_of_texts
 from pipeline.features.views import Views
 from pipeline.numerics.vectors import Rows, centrality, cluster_sums, unit_rows
 from pipeline.training.stage import SCORES_AT_ONCE, TrainedModel, load_model
@@ -45,7 +45,11 @@ class Survey:
 
     @cached_property
     def namer(self) -> Namer:
-        return Namer(self.workspace.queries().keys(self.queries))
+        def embed(words: list[str]) -> np.ndarray:
+            sample = load_sample(self.workspace, self.snapshot)
+            return views_of_texts(self.workspace.scratch(), self.snapshot, sample, words).embedding.astype(np.float32)
+
+        return Namer(self.workspace.queries().keys(self.queries), self.views.embedding, embed)
 
     @cached_property
     def has_category(self) -> np.ndarray:
