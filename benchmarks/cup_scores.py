@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from pipeline.training.fast_stage import load_fast_model
 
 from benchmarks.jobs import SEEDS, Bench, Tables, ablations, by_columns, mean_only
 from benchmarks.kdd import kdd_project
@@ -24,6 +23,7 @@ from pipeline.files.read.readers import read_keywords
 from pipeline.files.records import Reading, ReadOptions
 from pipeline.numerics import metrics
 from pipeline.numerics.metrics import Judged
+from pipeline.training.fast.stage import load_fast_model
 from pipeline.training.stage import load_model, training_problem
 
 KEYWORDS = Path(__file__).with_name("kdd-keywords.tsv")

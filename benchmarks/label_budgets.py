@@ -1,4 +1,4 @@
-"""Accuracy by labels spent on Banking77 and Magnetic, beside scikit-activeml, and whether the estimates are honest."""
+"""Accuracy by labels spent on Banking77 and Magnetic, beside scikit-activeml."""
 
 import warnings
 from collections import defaultdict
@@ -13,24 +13,19 @@ from sklearn.svm import LinearSVC
 from benchmarks.data_sets import labelling_job, present
 from benchmarks.jobs import SEEDS, Bench, Tables, ablations, by_columns, mean_only
 from pipeline import Project
-from pipeline.data.state.indicators import indicators_of
-from pipeline.data.state.labels import Categories
-from pipeline.data.state.random_sample import draw_random_sample
 from pipeline.evaluation.experiment.simulation import score_on, simulate, with_answers, with_settings
 from pipeline.evaluation.held_out import HeldOut, held_out
 from pipeline.features.embeddings import embed, encoders_of
-from pipeline.numerics import metrics
-from pipeline.training.stage import TrainedModel, load_model, training_problem
+from pipeline.training.stage import load_model, training_problem
 
 DATA_SETS = ("Banking77", "Magnetic")
 BUDGETS = (100, 200, 400, 800)
 PEER_BUDGETS = (*BUDGETS, 1600)
 ABLATED_AT = 200
-COVERAGE_DRAWS = 300
 
 
 def label_budgets(bench: Bench) -> Tables:
-    ablated, honesty = defaultdict(list), defaultdict(list)
+    ablated = defaultdict(list)
     for name in present(bench, *DATA_SETS):
         project, known = labelling_job(bench, name)
         scratch, base = project.workspace.scratch(), project.workspace.snapshot()
@@ -40,8 +35,6 @@ def label_budgets(bench: Bench) -> Tables:
             for labels, later in zip(BUDGETS, simulate(scratch, start, known, "adaptive", BUDGETS), strict=True):
                 scores["protolabel", labels].append(score_on(scratch, later, test).f1)
                 model = load_model(scratch, later)
-                for measure, value in _honesty(model, test, known):
-                    honesty[measure, f"{name}, {labels}"].append(value)
                 if labels == ABLATED_AT:
                     views, truth = model.views(test.queries), _truth(test)
                     for variant, train in ablations(training_problem(scratch, later), later).items():
@@ -59,7 +52,6 @@ def label_budgets(bench: Bench) -> Tables:
                     scores[row, labels].append(score_on(scratch, later, test).f1)
         yield f"{name}, accuracy by labels", by_columns("Method", scores)
     yield "Ablation on picked labels", by_columns("Classifier", ablated, mean_only)
-    yield "Calibration and the no-gold interval", by_columns("Measure", honesty, mean_only)
 
 
 def peer_budgets(bench: Bench) -> Tables:
@@ -99,29 +91,6 @@ def _scikit_activeml(
         if len(seen) >= PEER_BUDGETS[-1]:
             return
         picked = margin.query(rows, answers, classifier, fit_clf=False, batch_size=50 if len(seen) < 800 else 100)
-
-
-def _honesty(model: TrainedModel, test: HeldOut, known: dict[int, Categories]) -> Iterator[tuple[str, float]]:
-    answers = model.answers(test.queries)
-    confidence, is_right = answers.probabilities[:, 0], answers.ranked[:, 0] == _truth(test)
-    errors = np.bincount((10 * confidence).astype(int), confidence - is_right)
-    yield "calibration error", np.abs(errors).sum() / len(confidence)
-
-    queries = np.array([query for query in known if query not in model.snapshot.training])
-    given, truth = (
-        model.indicators(queries),
-        indicators_of(model.snapshot, map(known.get, queries.tolist())),
-    )
-    counts, rng = model.snapshot.pool.counts[queries], np.random.default_rng(model.snapshot.settings.seed)
-    for name, importance in (("per query", np.ones(len(queries))), ("by counts", counts)):
-        true_f1, covered = metrics.score_of(*(metrics.tallies(given, truth) * importance).sum(axis=1)).f1, 0
-        for _ in range(COVERAGE_DRAWS):
-            sample = draw_random_sample(np.arange(len(queries)), counts, 1 - rng.random(len(queries)))
-            positions, weights = sample.usable(np.arange(len(sample.queries)) < 40)
-            asked = sample.queries[positions]
-            low, high = metrics.sampled_score(given[asked], truth[asked], weights * importance[asked])[1]
-            covered += low <= true_f1 <= high
-        yield f"coverage, {name}", covered / COVERAGE_DRAWS
 
 
 def _truth(test: HeldOut) -> np.ndarray:

@@ -16,7 +16,7 @@ FOLDS = 4
 ENOUGH_HELD_OUT, MOST_HELD_OUT = 800, 4000
 MOST_HELD_OUT_MARGINS = 1_000_000
 FOLD_TOLERANCE = 0.3
-STRICT_UP_TO_COST = 300
+STRICT_UP_TO_COST, LOOSENING = 300, 0.75
 
 
 def folds_of(problem: Problem, seed: int, every_row: bool = False) -> list[np.ndarray]:
@@ -48,7 +48,7 @@ def fit_inductive_svm(problem: Problem, hyperparameters: Hyperparameters) -> Lin
             costs = weights[:, None] * (columns < examples.known[rows, None])
             kernel = part.kernel(columns=len(columns))
             # The loss grows with the rows and steepens with it, so the same gradient is nearer to the solution.
-            tolerance = TOLERANCE * max(np.sqrt(weights.sum() / STRICT_UP_TO_COST), 1)
+            tolerance = TOLERANCE * max(weights.sum() / STRICT_UP_TO_COST, 1) ** LOOSENING
             fit = solve(kernel, signs, costs, kernel(start) + bias[columns], tolerance=tolerance)
             yield columns, part.combination(start + fit.coefficients)
 
