@@ -13,6 +13,7 @@ from pipeline.data.settings import DEFAULT_STRATEGY
 from pipeline.data.state.snapshot import Snapshot
 from pipeline.data.workspace import Workspace
 from pipeline.features.embeddings import snapshot_for_encoding
+from pipeline.labelling.asking_again import ask_again
 from pipeline.labelling.desk.failures import describe
 from pipeline.labelling.picking import queue_next
 from pipeline.labelling.queue import waiting_queries
@@ -46,8 +47,9 @@ class BackgroundTrainer:
         self.tree: ClusterTree | None = None
         self.failures: dict[str, str] = {}  # by task
         self.has_picked = False  # or has tried to
+        self.further_tasks: dict[str, Callable[[Snapshot], None]] = {}  # by name; they run after the usual ones
         self._in_hand = in_hand
-        self._tree_stamp = ""
+        self._tree_stamp = self._asked_for = ""
         self._not_before: dict[str, float] = {}
         self._exhausted: Snapshot | None = None
         self._stopping = threading.Event()
@@ -63,7 +65,7 @@ class BackgroundTrainer:
     def catch_up(self, rests: bool = False) -> None:
         """One round of whatever is due. The queue comes first, since the first card waits for nothing else."""
         tasks = {"Picking queries": self._refill, "Training": self._retrain, "Clustering": self._recluster}
-        for name, task in tasks.items():
+        for name, task in (tasks | self.further_tasks).items():
             if not rests or time.monotonic() >= self._not_before.get(name, 0):
                 self._attempt(name, task)
 
@@ -90,6 +92,8 @@ class BackgroundTrainer:
         if len(waiting - self._in_hand()) < SPARE and snapshot is not self._exhausted:
             if snapshot.is_open(snapshot.pool.queries).sum() <= len(waiting):
                 self._exhausted = snapshot
+            elif not snapshot.taxonomy.active:
+                queue_next(self.workspace, BATCH, "prototypes", snapshot)
             elif self.knowledge is None and self.workspace.stages.store.stamp("train") != snapshot.stamps["train"]:
                 queue_next(self.workspace, BATCH, "prototypes", snapshot)  # they need no model
             else:
@@ -98,8 +102,11 @@ class BackgroundTrainer:
         self.has_picked = True
 
     def _retrain(self, snapshot: Snapshot) -> None:
-        if self.knowledge is None or _is_due(self.knowledge.model.snapshot, snapshot):
+        if snapshot.taxonomy.active and (self.knowledge is None or _is_due(self.knowledge.model.snapshot, snapshot)):
             self._train(snapshot)
+        if self.knowledge and self._asked_for != (then := self.knowledge.model.snapshot).taxonomy.version:
+            ask_again(self.workspace, then, BATCH)  # at once, not only when the queue is next refilled
+            self._asked_for = then.taxonomy.version
 
     def _train(self, snapshot: Snapshot) -> None:
         started, is_first = time.monotonic(), self.knowledge is None
