@@ -10,8 +10,9 @@ import numpy as np
 
 SHIFTS = np.linspace(-10, 10, 201)
 DEGREES_OF_FREEDOM = 4  # heavy tails: now and then a category's name misleads the model altogether
-LEAST_SPREAD, SPREAD_WITHOUT_EXAMPLES = 0.3, 0.5
+LEAST_SPREAD, SPREAD_WITHOUT_EXAMPLES = 0.4, 0.6
 EXAMPLES_TO_BELIEVE = 1
+SHARPENING = 1.15
 UNFORESEEN = 0.01  # of each query's probability, spread evenly: no category is impossible
 
 
@@ -30,6 +31,12 @@ class Correction:
 
 def softened(probabilities: np.ndarray) -> np.ndarray:
     return (1 - UNFORESEEN) * probabilities + UNFORESEEN / max(probabilities.shape[1], 2)
+
+
+def sharpened(probabilities: np.ndarray) -> np.ndarray:
+    """For one category a query. Summed over a log, the many small chances overstate the categories that are rare."""
+    powers = probabilities**SHARPENING
+    return powers / powers.sum(axis=1, keepdims=True)
 
 
 def shifted(probabilities: np.ndarray, factors: np.ndarray | float) -> np.ndarray:

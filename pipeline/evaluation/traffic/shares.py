@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from pipeline.data.state.snapshot import Snapshot
-from pipeline.evaluation.traffic.correction import Correction, fit_correction, spreads_of
+from pipeline.evaluation.traffic.correction import Correction, fit_correction, sharpened, spreads_of
 from pipeline.evaluation.traffic.evidence import LABELS_TO_HALVE_NONE, Evidence
 from pipeline.evaluation.traffic.groups import Groups
 from pipeline.evaluation.traffic.totals import estimate_totals
@@ -20,7 +20,7 @@ from pipeline.training.stage import TrainedModel
 NONE = "(none)"
 BEYOND_THE_ENCODED = 5000  # queries that are scored for their counts
 DRIVERS, DRIVERS_AMONG = 3, 1000
-MOST_SURE = 0.99
+MOST_SURE = 0.999  # the chances of a parent's categories may add up to more
 NONE_SPREAD = 1.0  # added to that of a category, until people have labelled the log itself
 Leaders = dict[tuple[int, int, bool], tuple[str, ...]]
 
@@ -118,7 +118,7 @@ def _estimate(evidence: Evidence, groups: Groups, parents: sparse.csr_array) -> 
 
     def chunks() -> Iterator[np.ndarray]:
         for chunk in evidence.chunks(scored.queries):
-            rolled = _roll(chunk, parents)
+            rolled = _roll(evidence, chunk, parents)
             likeliest.append(rolled.argmax(axis=1))
             yield rolled
 
@@ -149,8 +149,10 @@ def _rolled_up(categories: tuple[str, ...], level: int | None) -> tuple[list[str
     return [*column, NONE], sparse.eye_array(len(column) + 1, dtype=np.float32, format="csr")[columns]
 
 
-def _roll(probabilities: np.ndarray, parents: sparse.csr_array) -> np.ndarray:
-    return probabilities if parents.shape[0] == parents.shape[1] else (probabilities @ parents).clip(max=MOST_SURE)
+def _roll(evidence: Evidence, probabilities: np.ndarray, parents: sparse.csr_array) -> np.ndarray:
+    if evidence.snapshot.settings.max_labels == 1:
+        probabilities = sharpened(probabilities)
+    return (probabilities @ parents).clip(max=MOST_SURE)
 
 
 def _correction(evidence: Evidence, groups: Groups, parents: sparse.csr_array) -> Correction:
@@ -160,7 +162,9 @@ def _correction(evidence: Evidence, groups: Groups, parents: sparse.csr_array) -
     spreads[-1] += NONE_SPREAD / (1 + evidence.labels_on_the_log / LABELS_TO_HALVE_NONE)
     truth = (evidence.truth(sample.answers) @ parents).sign().toarray()
     weights = evidence.sample_weights(groups.counts.sum(axis=1))
-    correction = fit_correction(_roll(evidence.probabilities(sample.queries), parents), truth, weights, spreads)
+    correction = fit_correction(
+        _roll(evidence, evidence.probabilities(sample.queries), parents), truth, weights, spreads
+    )
     return correction.doubting(examples + truth.sum(axis=0))
 
 
