@@ -9,6 +9,7 @@ from pipeline.labelling.prototypes import pick_prototypes, prototypes_among
 
 COVERING_EXAMPLES, CLUSTERS_PER_LABEL = 100, 1.5
 LEAST_DOUBT = 1e-3
+CHANCES_AT_ONCE = 4_000_000
 # The shortlist narrows as labels grow: variety matters most at first, and doubt later.
 SHORTLIST_LABELS, LARGEST_SHORTLIST_SHARE, SHORTLIST_PER_PICK = 30, 0.3, 4
 OFFERS_PER_PICK, MOST_SPREADING_STEPS = 3, 100
@@ -33,7 +34,8 @@ def pick_adaptive(candidates: Candidates, count: int) -> np.ndarray:
     probabilities = candidates.probabilities()
     # The model gives one category a query where all the answers do, whatever `max_labels` allows.
     single_label = candidates.single_label or np.allclose(probabilities.sum(axis=1), 1, atol=0.01)
-    doubt = _doubt(probabilities, single_label)
+    parts = np.array_split(probabilities, 1 + probabilities.size // CHANCES_AT_ONCE)
+    doubt = np.concatenate([_doubt(part, single_label) for part in parts])
     sought = _seek(candidates, probabilities, int(SEEKING_SHARE * count))
     candidates, count = candidates.without(sought), count - len(sought)
     if candidates.examples.sum() < COVERING_EXAMPLES:

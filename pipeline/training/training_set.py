@@ -69,6 +69,11 @@ class TrainingSet:
     def weights(self) -> np.ndarray:
         return np.array([example.weight for example in self.examples], np.float32)
 
+    @property
+    def labels_worth(self) -> float:
+        """In answers by people, so that thousands from a poor machine do not pass for many."""
+        return float(self.weights[: self.labels].sum())
+
     @cached_property
     def targets(self) -> sparse.csr_array:
         """(examples, categories), true where an example has the category."""

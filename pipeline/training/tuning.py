@@ -40,10 +40,10 @@ class _Attempt:
 
 
 def _usual(problem: Problem) -> Hyperparameters:
-    labels, categories = problem.examples.labels, len(problem.examples.categories)
+    labels, categories = problem.examples.labels_worth, len(problem.examples.categories)
     if labels >= CONTEXT_LABELS * categories:
         return Hyperparameters(context=LITTLE_CONTEXT, lexical=MORE_LEXICAL)
-    usual = Hyperparameters(cost=FIRST_COST) if labels >= FEWEST_ROWS else Hyperparameters()
+    usual = Hyperparameters(cost=FIRST_COST) if problem.examples.labels >= FEWEST_ROWS else Hyperparameters()
     if len(problem.pool) < min(CONTEXT_POOL_ROWS * categories, SMALL_POOL):
         return replace(usual, context=LITTLE_CONTEXT, lexical=MORE_LEXICAL)
     return usual

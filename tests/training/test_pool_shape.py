@@ -71,3 +71,15 @@ def test_held_out_labels_overrule_a_harmful_correction(monkeypatch):
     assert fit_linear(problem, 0, fit_svm).hyperparameters.pool
     monkeypatch.setattr(one_vs_rest, "shaped_by_pool", lambda model, _, tuned: model.scaled(-1 if tuned.pool else 1))
     assert not fit_linear(problem, 0, fit_svm).hyperparameters.pool
+
+
+def test_thousands_of_worthless_machine_answers_change_little():
+    problem, unseen, truth = log_of(EVEN, 0, labels=2060)
+    old, rng = problem.examples, np.random.default_rng(0)
+    guesses = [Example("", (each,), 0.002, "machine") for each in rng.integers(CATEGORIES, size=2000).tolist()]
+    mixed = replace(problem, examples=replace(old, examples=old.examples[:60] + guesses + old.examples[2060:]))
+    alone, with_guesses = (
+        (fit_linear(each, 0, fit_svm).linear.margins(unseen).argmax(axis=1) == truth).mean()
+        for each in (problem.take(np.arange(60)), mixed)
+    )
+    assert with_guesses > alone - 0.02

@@ -18,6 +18,7 @@ FEWEST_CATEGORIES, MOST_CATEGORIES, USUAL_MEMBERS = 8, 64, 300  # of an average 
 NEAR_PER_MEMBER, FEWEST_NEAR = 1.0, 300
 FAR_PER_NEAR = 0.5
 MOST_STOOD_FOR = 4
+LEAST_WORTH = 0.1
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,9 @@ def blocks_of(problem: Problem) -> Iterator[Block]:
         yield Block(np.arange(categories), np.arange(size), np.ones(size, np.float32))
         return
     geometry, by_category = problem.rows.geometry, targets.T.tocsr()
-    centres = centres_of(geometry, targets)
+    centres = centres_of(problem)
     count = max(categories // MOST_CATEGORIES, min(categories // FEWEST_CATEGORIES, size // USUAL_MEMBERS))
+    worth = np.where(np.arange(size) < problem.examples.labels, problem.examples.weights.clip(LEAST_WORTH, 1), 1)
     shuffled = np.random.default_rng(0).permutation(size)
     for columns in similar_categories(centres, count):
         members = np.unique(by_category[columns].indices)
@@ -45,7 +47,9 @@ def blocks_of(problem: Problem) -> Iterator[Block]:
         others = shuffled[(~np.isin(shuffled, members)) & (problem.examples.known[shuffled] > columns.min())]
         wanted = max(int(NEAR_PER_MEMBER * len(members)), FEWEST_NEAR)
         is_near = np.zeros(len(others), bool)
-        is_near[np.argsort(-nearness[others])[:wanted]] = True
+        nearest_first = np.argsort(-nearness[others])
+        # Rows of little weight, as a poor machine's are, must not crowd out people's.
+        is_near[nearest_first[np.cumsum(worth[others[nearest_first]]) <= wanted]] = True
         far = others[~is_near][: int(FAR_PER_NEAR * wanted)]
         rows = np.concatenate([members, others[is_near], far])
         stands_for = np.ones(len(rows), np.float32)
@@ -53,9 +57,10 @@ def blocks_of(problem: Problem) -> Iterator[Block]:
         yield Block(columns, rows, stands_for)
 
 
-def centres_of(geometry: Rows, targets: sparse.csr_array) -> Rows:
+def centres_of(problem: Problem) -> Rows:
     """The direction of each category's examples."""
-    return unit_rows(targets.T.tocsr().astype(np.float32) @ geometry)
+    examples = problem.examples
+    return unit_rows(examples.targets.T.tocsr() @ sparse.diags_array(examples.weights) @ problem.rows.geometry)
 
 
 def similar_categories(centres: Rows, groups: int) -> list[np.ndarray]:

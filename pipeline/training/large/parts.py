@@ -16,9 +16,7 @@ def tuning_part(problem: Problem, seed: int) -> Problem:
         return problem
     sizes = examples.targets[examples.trusted].sum(axis=0)
     columns = np.flatnonzero(sizes) if sizes.any() else np.arange(1)
-    groups = similar_categories(
-        centres_of(problem.rows.geometry, examples.targets)[columns], len(columns) // FEWEST_CATEGORIES
-    )
+    groups = similar_categories(centres_of(problem)[columns], len(columns) // FEWEST_CATEGORIES)
     columns = columns[np.concatenate([groups[each] for each in rng.permutation(len(groups))])]
     fitting = np.searchsorted(np.cumsum(sizes[columns]), TUNING_LABELS)
     columns = np.sort(columns[: np.clip(fitting, 3 * FEWEST_CATEGORIES, TUNING_CATEGORIES)])

@@ -25,8 +25,8 @@ ROUNDS, SHIFT_STEPS = 4, 10
 
 def pool_can_help(problem: Problem) -> bool:
     """Only while labels are few, and show that a query has one category: sizes then add up to the pool."""
-    labels, categories = problem.examples.labels, len(problem.examples.categories)
-    given = np.diff(problem.examples.targets.indptr[: labels + 1])
+    labels, categories = problem.examples.labels_worth, len(problem.examples.categories)
+    given = np.diff(problem.examples.targets.indptr)[problem.examples.trusted]
     return bool(
         categories > 1
         and max(FEWEST_LABELS_A_CATEGORY * categories, FEWEST_LABELS) <= labels <= MOST_LABELS_A_CATEGORY * categories
@@ -42,9 +42,9 @@ def shaped_by_pool(model: LinearModel, problem: Problem, hyperparameters: Hyperp
         return model
     blend = hyperparameters.context, hyperparameters.lexical
     pool, labelled = problem.pool.take(slice(POOL_ROWS)).blend(*blend), problem.labelled.blend(*blend)
-    plain, given = model.margins(pool), problem.indicators.astype(np.float32)
+    plain, given = model.margins(pool), problem.indicators * problem.examples.weights[: len(labelled), None]
     sizes = _shares(plain, SIZE_SHARPNESS).sum(axis=0)
-    error = SIZE_ERROR / (1 + len(given) / len(sizes))
+    error = SIZE_ERROR / (1 + problem.examples.labels_worth / len(sizes))
     shrinkage = min(error / max(float((sizes / sizes.mean()).var()), 1e-6), MOST_SHRINKAGE)
     weight = LEAST_MEAN_WEIGHT + MEAN_WEIGHT_BY_SHRINKAGE * shrinkage
     margins = plain + _shifts(plain, shrinkage)
