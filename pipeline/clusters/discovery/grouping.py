@@ -13,7 +13,7 @@ PIECES_PER_GROUP = 3
 MOST_PIECES = 600  # joining takes the cube of their number
 ROWS_PER_PIECE = 6
 REFINE_PASSES = 10
-GAIN_PER_E_FOLD = 0.11  # the mean cosine to the centre must rise this much for e times as many groups to be worth it
+GAIN_PER_E_FOLD = 0.105  # e times as many groups must raise the mean cosine to the centre by this much
 
 
 def group(rows: np.ndarray, count: int | None, seed: int) -> np.ndarray:

@@ -11,6 +11,7 @@ from pipeline.numerics.neighbours import nearest
 from pipeline.numerics.vectors import drop_unused_columns, unit_rows
 
 LEXICAL_WIDTH, LEXICAL_WEIGHT = 300, 0.7
+TERMS_FOR_FULL_WEIGHT = 110  # about eight words; shorter queries share terms mostly by chance
 NEIGHBOURS, STEPS = 10, 4
 QUERIES_PER_NEIGHBOUR = 40  # in a small pool, ten neighbours would reach into other topics
 WIDTH = 128
@@ -27,7 +28,7 @@ def load_topic_rows(workspace: Workspace, snapshot: Snapshot) -> np.ndarray:
         workspace.progress("Finding topics", 1, 1)
         return rows
 
-    return workspace.stages.result("topic rows", snapshot.stamps["features"], np.ndarray, build)
+    return workspace.stages.result("topics", snapshot.stamps["features"], np.ndarray, build)
 
 
 def topic_rows(views: Views, seed: int) -> np.ndarray:
@@ -35,13 +36,19 @@ def topic_rows(views: Views, seed: int) -> np.ndarray:
     embedding, lexical = views.embedding.astype(np.float32), _dense_lexical(views.lexical, seed)
     rows = embedding if embedding.shape[1] else lexical
     if count := min(NEIGHBOURS, len(rows) // QUERIES_PER_NEIGHBOUR):
-        both = unit_rows(np.hstack([embedding, LEXICAL_WEIGHT * lexical]))
+        weight = LEXICAL_WEIGHT * min(views.lexical.nnz / len(rows) / TERMS_FOR_FULL_WEIGHT, 1)
+        both = unit_rows(np.hstack([embedding, weight * lexical]))
         steps = _steps(nearest(both, both, count + 1)[0])
         for _ in range(STEPS):
             rows = steps @ rows
-    rows = unit_rows(rows)
+    averaged = _principal(unit_rows(rows), EVENNESS)
+    # Averaging alone blurs topics that have only a few queries.
+    return _principal(np.hstack([averaged, views.geometry if embedding.shape[1] else lexical]), 0)
+
+
+def _principal(rows: np.ndarray, evenness: float) -> np.ndarray:
     variances, directions = np.linalg.eigh(rows.T @ rows)
-    return unit_rows(rows @ directions[:, -WIDTH:] / np.maximum(variances[-WIDTH:], 1e-6) ** EVENNESS)
+    return unit_rows(rows @ directions[:, -WIDTH:] / np.maximum(variances[-WIDTH:], 1e-6) ** evenness)
 
 
 def _dense_lexical(lexical: sparse.csr_array, seed: int) -> np.ndarray:
