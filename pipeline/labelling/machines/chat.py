@@ -16,7 +16,8 @@ from pipeline.labelling.machines.endpoint import KEY_VARIABLE, Endpoint
 RETRIES = 3  # by the client, which backs off and honours Retry-After
 MOST_REPLY_TOKENS, MOST_REPLY_BYTES = 4096, 2_000_000
 BYTES_PER_TOKEN = 3.5
-SENT_HEADERS = {"host", "accept", "accept-encoding", "connection", "content-type", "content-length", "user-agent"}
+HEADERS = {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": "protolabel"}
+HEADERS["X-Stainless-Raw-Response"] = "stream"  # the client reads this back, to leave the body to us
 # Not every endpoint takes these. One that its error names is left out from then on.
 OPTIONAL = {"temperature": "temperature", "max_tokens": "max_tokens", "response_format": "response.format|schema"}
 CUT_OFF, REFUSED, MALFORMED = "the reply was cut off", "the model refused", "the reply was not in the form asked for"
@@ -173,8 +174,10 @@ class Chat:
         return UserError(f"The endpoint gave {problem}. Check the model's name, and the address: most end in /v1.")
 
     def _set_headers(self, request: Any) -> None:
-        for name in set(request.headers) - SENT_HEADERS:
-            del request.headers[name]
+        request.headers.clear()
+        request.headers.update(
+            HEADERS | {"Host": request.url.netloc.decode(), "Content-Length": str(len(request.content))}
+        )
         if self._key:
             request.headers["Authorization"] = f"Bearer {self._key}"
 
