@@ -2,8 +2,9 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, Protocol, TypeVar
 
 from pipeline.errors import UserError
@@ -26,7 +27,10 @@ class LocalRunner:
     def map(
         self, function: Callable[[Any, Any], Result], shared: object, jobs: Iterable[tuple[Context, object]]
     ) -> Iterator[tuple[Context, Result]]:
-        return ((context, function(shared, data)) for context, data in jobs)
+        """Works a job ahead, so that the cores are not idle while the caller reads and writes rows."""
+        with ThreadPoolExecutor(1) as thread:
+            submitted = ((context, thread.submit(function, shared, data)) for context, data in jobs)
+            yield from _in_order(submitted, 1)
 
 
 LOCAL = LocalRunner()
@@ -42,13 +46,8 @@ class DaskRunner:
         # As a task, not scattered: the scheduler can then make it again when the worker that held it dies.
         held = self._client.submit(_open, _Sealed(shared), pure=False)
         window = PARTITIONS_PER_WORKER * max(len(self._client.nthreads()), 1)
-        running: deque[tuple[Context, Any]] = deque()
-        for context, data in jobs:
-            running.append((context, self._client.submit(_call, function, held, _Sealed(data), pure=False)))
-            if len(running) > window:
-                yield _finish(*running.popleft())
-        while running:
-            yield _finish(*running.popleft())
+        submit = partial(self._client.submit, _call, function, held, pure=False)
+        return _in_order(((context, submit(_Sealed(data))) for context, data in jobs), window)
 
 
 @contextmanager
@@ -95,5 +94,14 @@ def _call(function: Callable[[Any, Any], Result], shared: object, data: _Sealed)
     return function(shared, data.value)
 
 
-def _finish(context: Context, future: Any) -> tuple[Context, Any]:
-    return context, future.result()
+def _in_order(futures: Iterable[tuple[Context, Any]], ahead: int) -> Iterator[tuple[Context, Any]]:
+    """The results, with so many more jobs under way."""
+    running = deque[tuple[Context, Any]]()
+    for each in futures:
+        running.append(each)
+        if len(running) > ahead:
+            context, future = running.popleft()
+            yield context, future.result()
+    while running:
+        context, future = running.popleft()
+        yield context, future.result()

@@ -8,7 +8,7 @@ import onnxruntime
 
 from pipeline.model.encoders.runtime import open_session
 from pipeline.model.words import WordRules
-from pipeline.numerics.cores import map_on_cores
+from pipeline.numerics.cores import map_on_threads
 
 Vectors = Sequence[np.ndarray]  # one (texts, width) array for each encoder
 
@@ -44,7 +44,7 @@ class Head:
             return self._run(outputs, [texts[row] for row in rows.tolist()], [each[rows] for each in vectors])
 
         self._session.get_inputs()  # opens the graph once, and not in each thread
-        return np.argsort(np.concatenate(batches)), map_on_cores(run_batch, batches)
+        return np.argsort(np.concatenate(batches)), map_on_threads(run_batch, batches)
 
     def _run(self, outputs: list[str], texts: list[str], vectors: Vectors) -> list[np.ndarray]:
         inputs = {"characters": np.array(texts, np.str_).view(np.int32).reshape(len(texts), -1)}

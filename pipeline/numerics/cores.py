@@ -20,7 +20,15 @@ def map_on_cores(work: Callable[[Piece], Result], pieces: Sequence[Piece]) -> li
     """A piece for each core beats sharing each matrix product, since the steps between products run in parallel too."""
     if len(pieces) < 2:
         return [work(piece) for piece in pieces]
-    with _blas().limit(limits=1, user_api="blas"), ThreadPoolExecutor(usable_cores()) as threads:
+    with _blas().limit(limits=1, user_api="blas"):
+        return map_on_threads(work, pieces)
+
+
+def map_on_threads(work: Callable[[Piece], Result], pieces: Sequence[Piece]) -> list[Result]:
+    """For work that uses one core for each piece by itself, as our ONNX sessions do."""
+    if len(pieces) < 2:
+        return [work(piece) for piece in pieces]
+    with ThreadPoolExecutor(usable_cores()) as threads:
         return list(threads.map(work, pieces))
 
 

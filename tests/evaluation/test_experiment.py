@@ -10,7 +10,7 @@ SMALL = Plan("random", 10, "default", "inductive", seeds=1)
 
 def test_a_simulation_crosses_its_settings_and_leaves_the_project_alone(demo):
     demo.configure(model="inductive-svm")
-    before, score = demo.status(), demo.evaluate().f1
+    score, before = demo.evaluate().f1, demo.status()
     result = demo.experiment(Plan(("adaptive", "random"), ("10%",), seeds=1, answers=EXAMPLE / "queries.tsv"))
     table = pd.read_csv(result.files[1])
     assert len(table) == len(table.drop_duplicates(["features", "training", "strategy", "labels"])) == 16

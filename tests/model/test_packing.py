@@ -143,3 +143,12 @@ def test_a_bare_string_is_one_text_and_other_values_are_refused(tiny):
         assert len(predictor.predict(["half \ud83d"])) == 1
         with pytest.raises(UserError, match="NoneType"):
             predictor.predict(["pasta", None])
+
+
+def test_the_fast_model_answers_alike_once_its_cache_of_words_is_full(demo, tmp_path, example_answers, monkeypatch):
+    demo.pack(tmp_path / "model", fast=True)
+    texts = list(example_answers)[:90]
+    expected = Model.load(tmp_path / "model").predict(texts)
+    monkeypatch.setattr("pipeline.model.word_average.MOST_WORDS_KEPT", 100)
+    model = Model.load(tmp_path / "model")
+    assert_same([each for start in range(0, 90, 10) for each in model.predict(texts[start : start + 10])], expected)

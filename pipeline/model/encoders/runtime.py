@@ -12,7 +12,7 @@ from tokenizers import CompiledTokenizer, Tokenizer
 from pipeline.errors import UserError
 from pipeline.model.encoders.names import MAX_TOKENS
 from pipeline.model.encoders.refusals import failing_as
-from pipeline.numerics.cores import map_on_cores
+from pipeline.numerics.cores import map_on_threads
 
 TOKENS_PER_BATCH = 384  # small enough for a batch's activations to stay in the processor's cache
 CHARACTERS_READ = 16 * MAX_TOKENS
@@ -45,7 +45,7 @@ class OnnxEncoder:
             return self.encode([""])[:0]
         token_ids = [encoding.ids or NO_TOKENS for encoding in tokenizer.encode_batch(prompted)]
         batches = _equal_length_batches(token_ids, singly=session.get_inputs()[0].shape[0] == 1)
-        parts = map_on_cores(partial(_run, session), [[token_ids[row] for row in rows] for rows in batches])
+        parts = map_on_threads(partial(_run, session), [[token_ids[row] for row in rows] for rows in batches])
         return np.concatenate(parts)[np.argsort(np.concatenate(batches))]
 
     def _open(self) -> tuple[CompiledTokenizer, onnxruntime.InferenceSession]:

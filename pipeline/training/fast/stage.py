@@ -1,6 +1,6 @@
 """The stages behind a project's fast model."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain, islice
 
 import numpy as np
@@ -15,7 +15,7 @@ from pipeline.model.decision import Signals
 from pipeline.model.encoders.files import load_encoder
 from pipeline.model.encoders.names import quickest
 from pipeline.model.model import Model
-from pipeline.model.word_average import MOST_WORDS_KEPT, WordAverage, word_counts
+from pipeline.model.word_average import MOST_WORDS_KEPT, WordAverage, WordVectors, word_counts
 from pipeline.numerics.words import words_in
 from pipeline.progress import in_chunks
 from pipeline.training.deciding.fitting import read_signals
@@ -25,12 +25,6 @@ from pipeline.training.stage import TrainedModel, project_model
 
 TAUGHT_SAMPLES = 2  # times `sample_size`
 AT_ONCE = 10_000
-
-
-@dataclass(frozen=True)
-class WordVectors:
-    words: list[str]
-    vectors: np.ndarray
 
 
 def load_fast_model(trained: TrainedModel, for_pool: bool = False) -> tuple[Model, str]:
@@ -89,7 +83,7 @@ def _word_average(workspace: Workspace, snapshot: Snapshot, for_pool: bool) -> W
         )
     else:
         known = taught_words()
-    return WordAverage(encoder, graph, dict(zip(known.words, known.vectors, strict=True)))
+    return WordAverage(encoder, graph, known)
 
 
 def _fit_word_graph(workspace: Workspace, snapshot: Snapshot) -> bytes:
