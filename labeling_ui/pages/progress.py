@@ -2,9 +2,12 @@
 
 import streamlit as st
 
+from labeling_ui.actions import action_button
 from labeling_ui.widgets import answer_text, failures_shown, line, notice, table, with_progress
 from pipeline import Project, UserError
 from pipeline.project.screen import against_summary
+
+MORE_SAMPLE = 100
 
 
 def show(project: Project, labeler: str) -> None:
@@ -25,6 +28,7 @@ def show(project: Project, labeler: str) -> None:
         if missing:
             table(("Category",), [(name,) for name in missing])
     with left:
+        _traffic(project)
         st.subheader("The score so far", anchor=False)
         score = st.container()
         st.subheader("Try any query", anchor=False)
@@ -45,6 +49,7 @@ def _score(project: Project) -> None:
             score = project.desk.score()
     except UserError as missing:
         notice(str(missing))
+        _enlarging(project)
         return
     with st.container(horizontal=True):
         figures = {"F1": score.f1, "Precision": score.precision, "Recall": score.recall}
@@ -53,9 +58,30 @@ def _score(project: Project) -> None:
                 st.metric(name, f"{value:.3f}")
     low, high = score.f1_interval
     st.caption(
-        f"F1 is between {low:.3f} and {high:.3f} (95% interval). "
+        f"F1 per distinct query is between {low:.3f} and {high:.3f} (95% interval). "
         f"From {score.labels:,} labels, on {score.queries:,} queries ({score.source})."
     )
+    for caveat in score.caveats:
+        notice(caveat)
+    if score.source == "random sample":
+        _enlarging(project)
+
+
+def _enlarging(project: Project) -> None:
+    def enlarge() -> str:
+        return f"{len(project.select(MORE_SAMPLE, 'sample')):,} queries of the random sample now wait for answers."
+
+    if not project.status().sample_waiting:
+        action_button("Enlarge the random sample", "sample", enlarge)
+
+
+def _traffic(project: Project) -> None:
+    if traffic := project.desk.traffic.latest:
+        st.subheader("The traffic", anchor=False)
+        with st.container(horizontal=True):
+            st.metric("Checked by people", f"{traffic.checked:.1%}")
+            st.metric("Estimated right", f"{traffic.right:.1%}")
+        st.caption(f"Between {traffic.low:.1%} and {traffic.high:.1%} is right (95% interval), with people's answers.")
 
 
 def _comparison(project: Project) -> None:

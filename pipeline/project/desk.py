@@ -22,6 +22,7 @@ from pipeline.labelling.desk.failures import describe
 from pipeline.labelling.desk.pace import Pace, pace_of
 from pipeline.labelling.desk.team import Team, team_of
 from pipeline.labelling.queue import waiting_queries
+from pipeline.project.traffic import TrafficWatch
 from pipeline.training.stage import TrainedModel, load_model
 from stores.records import LabelSource
 
@@ -58,6 +59,8 @@ class Desk:
         self.workspace = workspace
         self.dealer = Dealer()
         self.learner = BackgroundTrainer(workspace, self.dealer.in_hand)
+        self.traffic = TrafficWatch(self.learner)
+        self.learner.further_tasks["Estimating the traffic"] = self.traffic.update
 
     def identity(self) -> str:
         """Tells projects apart, so that a tab left open cannot send its query numbers to the next one on its port."""
@@ -102,7 +105,9 @@ class Desk:
         summary = learner.knowledge.model.summary if learner.knowledge else None
         trend = summary.trend if summary and summary.has_levelled_off else None
         categories = snapshot.taxonomy.names(snapshot.taxonomy.active)
-        return Hand(cards, categories, pace_of(snapshot, labeler), not has_picked, failures, trend)
+        return Hand(
+            cards, categories, self.traffic.added_to(pace_of(snapshot, labeler)), not has_picked, failures, trend
+        )
 
     def save(
         self,
