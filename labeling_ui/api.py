@@ -26,6 +26,7 @@ class Message(msgspec.Struct):
     held: list[int] = []
     unsaved: list[int] = []
     actions: list[dict[str, Any]] = []
+    name: str = ""  # of a new category
 
 
 Reply = dict[str, Any]
@@ -33,7 +34,13 @@ Handler = Callable[[Host, Desk, Message], Reply]
 
 
 def routes(host: Host) -> list[Route]:
-    handlers: dict[str, Handler] = {"deal": _deal, "save": _save, "leave": _leave, "categories": _categories}
+    handlers: dict[str, Handler] = {
+        "deal": _deal,
+        "save": _save,
+        "leave": _leave,
+        "categories": _categories,
+        "add": _add,
+    }
     return [Route(f"/desk/{name}", partial(_serve, host, each), methods=["POST"]) for name, each in handlers.items()]
 
 
@@ -62,6 +69,17 @@ def _save(host: Host, desk: Desk, message: Message) -> Reply:
         except (UserError, msgspec.ValidationError) as error:
             outcomes.append({"is_saved": False, "message": in_page_words(bare_reason(str(error)))})
     return {"outcomes": outcomes} | _categories(host, desk, message)
+
+
+def _add(host: Host, desk: Desk, message: Message) -> Reply:
+    """Replies with the name as the list spells it. It may have been there already, in another letter case."""
+    project = host.open()
+    assert project
+    try:
+        name = project.categories.find_or_add(message.name)
+    except UserError as error:
+        return {"refusal": in_page_words(str(error))}
+    return {"name": name} | _categories(host, desk, message)
 
 
 def _leave(host: Host, desk: Desk, message: Message) -> Reply:

@@ -17,6 +17,7 @@ from pipeline import Project
 PAGES = {
     "label": ("Label", "labeling_ui.pages.label"),
     "many": ("Label many", "labeling_ui.pages.many"),
+    "discover": ("Discover", "labeling_ui.pages.discover"),
     "topics": ("Topics", "labeling_ui.pages.topics"),
     "review": ("Review", "labeling_ui.pages.review"),
     "categories": ("Categories", "labeling_ui.pages.categories"),

@@ -42,17 +42,19 @@ def answer_form(
     FORM(key=key, data=data, on_saved_change=on_saved)
 
 
-def ticking_form(project: Project, labeler: str, listing: object, find: Callable[[int], Hits]) -> None:
+def ticking_form(
+    project: Project, labeler: str, listing: object, find: Callable[[int], Hits], picks: Sequence[str] = ()
+) -> None:
     """For the queries that `find(limit)` gives. Ticks and picks last for as long as `listing` is the same."""
     key, seen = _key("many", listing), project.desk.seen()
     limit = st.session_state.get(f"limit {key}", FIRST_HITS)
     hits = find(limit)
     if hits.first:
         action = {"kind": "many", "labeler": labeler, "seen": seen}
-        listed = {"action": action, "hits": [vars(hit) for hit in hits.first], "total": hits.total, "picks": []}
+        listed = {"action": action, "hits": [vars(hit) for hit in hits.first], "total": hits.total}
         FORM(
             key=key,
-            data=_catalogue(project) | KINDS["many"] | listed,
+            data=_catalogue(project) | KINDS["many"] | listed | {"picks": list(picks)},
             on_more_change=lambda: st.session_state.update({f"limit {key}": 2 * limit}),
             on_saved_change=lambda: None,
         )
@@ -61,14 +63,16 @@ def ticking_form(project: Project, labeler: str, listing: object, find: Callable
     undo_bar(project, labeler, "bulk")
 
 
-def choose_category(project: Project, label: str, subject: object = None, without: str | None = None) -> str | None:
+def choose_category(
+    project: Project, label: str, subject: object = None, without: str | None = None, default: str | None = None
+) -> str | None:
     """The name of the one category that the person has picked, if any."""
     key = _key(label, subject)
-    chosen = st.session_state.get(key, {}).get("chosen")
+    chosen = st.session_state.get(key, {}).get("chosen", default)
     with st.container(gap="xxsmall"):
         st.caption(label)
         data = _catalogue(project) | {"label": label, "chosen": chosen, "without": without}
-        return CHOOSER(key=key, data=data, on_chosen_change=lambda: None).get("chosen")
+        return CHOOSER(key=key, data=data, default={"chosen": default}, on_chosen_change=lambda: None).get("chosen")
 
 
 def _catalogue(project: Project) -> dict[str, Any]:

@@ -47,6 +47,7 @@ class Desk {
     this.seat.hasBegun = false;
     this.picker.choice = null;
     this.view.write(".hint", "");
+    this.view.find("[data-action=add]").hidden = true;
     if (!card) return;
     const { ranking, earlierAnswer, proposed } = card;
     this.picker.show(new Choice(this.server.categories, { ranking, picks: earlierAnswer ?? proposed, isProposal: !earlierAnswer }));
@@ -58,6 +59,7 @@ class Desk {
   afterPicking(hint) {
     this.seat.hasBegun = true;
     this.view.write(".hint", hint);
+    this.view.find("[data-action=add]").hidden = !this.picker.choice.typed;
   }
 
   followCategories() {
@@ -84,6 +86,8 @@ class Desk {
 
   commandFor({ key, ctrlKey, metaKey, altKey, shiftKey }) {
     const { choice } = this.picker;
+    if (key === "Enter" && this.adding) return "saveOnceAdded";
+    if (key === "Enter" && shiftKey && choice?.typed) return "add";
     if (choice?.typed || altKey) return null;
     if (ctrlKey || metaKey) return key.toLowerCase() === "z" ? (shiftKey ? "redo" : "undo") : null;
     if (key === "0") return choice?.digitRun ? null : "none"; // straight after other digits it is text, as in "401k"
@@ -101,6 +105,8 @@ class Desk {
   run(command) {
     const commands = {
       save: () => this.save(),
+      add: () => (this.adding ??= this.addCategory().finally(() => (this.adding = null))),
+      saveOnceAdded: () => this.adding.then((isPicked) => isPicked && this.run("save")),
       none: () => this.answer([]),
       skip: () => this.answer(null),
       undo: () => this.seat.answered.length && this.seat.undo(),
@@ -108,6 +114,14 @@ class Desk {
     };
     if (this.card || command === "undo") commands[command]();
     this.draw();
+  }
+
+  // Makes a category of the typed letters, and picks it. Returns whether that was done on this card.
+  async addCategory() {
+    const { choice } = this.picker;
+    const reply = await this.server.post("add", { name: choice.typed }).catch((error) => ({ refusal: error.message }));
+    if (choice !== this.picker.choice) return false;
+    return !this.picker.change(() => reply.refusal ?? choice.add(reply.name));
   }
 
   save() {

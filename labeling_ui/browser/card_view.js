@@ -29,6 +29,8 @@ export class CardView {
     this.write(".query", card?.text ?? "").classList.toggle("long", card?.text.length > LONG_QUERY);
     if (!card) return;
     this.write(".count", `Stands for ${counted(card.count, "query", "queries")}`);
+    const earlier = card.earlier?.join(", ") || "none applies";
+    this.write(".earlier", `Asked again, since the list has changed. It was: ${earlier}`).hidden = !card.earlier;
     this.find(".web").href = WEB_SEARCH + encodeURIComponent(card.text);
     this.find(".blind").hidden = !card.blind;
     this.find(".cluster").hidden = card.cluster === null;
@@ -75,7 +77,7 @@ export class CardView {
         ? ["saving", `Saving ${waiting}…`]
         : lastSaved
           ? ["saved", lastSaved.undoes ? `Undone: ${lastSaved.about}` : `Saved: ${described(lastSaved)}`]
-          : ["idle", "Digits pick, letters find, Backspace takes the last pick off."];
+          : ["idle", "Digits pick, letters find, \\ opens the tree, Backspace takes the last pick off."];
     this.write(".status", text).dataset.state = state;
   }
 

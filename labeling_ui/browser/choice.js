@@ -1,6 +1,6 @@
 // What a person has picked so far, and the list that they pick from. Methods that can fail return a hint.
 
-import { matching, spellsAName, startsAName } from "./matching.js";
+import { levelUnder, matching, spellsAName, startsAName } from "./matching.js";
 
 export const DIGITS = 9;
 
@@ -13,9 +13,11 @@ export class Choice {
   }
 
   // Takes up a changed category list.
-  follow({ names, byName, maxLabels }) {
-    this.order = [...new Set([...this.order, ...names])].filter((name) => byName.has(name) && name !== this.without);
-    this.entries = this.order.map((name) => byName.get(name));
+  follow({ entries, byName, parents, maxLabels }) {
+    const first = new Set(this.order.map((name) => byName.get(name)).filter(Boolean));
+    this.entries = [...first].concat(entries.filter((entry) => !first.has(entry))).filter(({ name }) => name !== this.without);
+    this.order = this.entries.map(({ name }) => name);
+    this.parents = parents;
     this.maxLabels = this.ownLimit ?? maxLabels;
     const gone = this.picks.filter((name) => !byName.has(name));
     this.picks = this.picks.filter((name) => byName.has(name));
@@ -40,7 +42,9 @@ export class Choice {
 
   search(typed) {
     this.typed = typed.trimStart();
-    this.listed = this.typed ? matching(this.entries, this.typed) : this.order;
+    const level = levelUnder(this.entries, this.typed);
+    this.isInTree = level.length > 0;
+    this.listed = this.isInTree ? level : this.typed ? matching(this.entries, this.typed) : this.order;
     this.cursor = this.typed ? 0 : -1;
   }
 
@@ -69,7 +73,7 @@ export class Choice {
   digit(digit) {
     const line = this.isNumbered ? this.listed[digit - 1] : undefined;
     if (this.typed) {
-      const isText = line === undefined || matching(this.entries, this.typed + digit).length > 0;
+      const isText = line === undefined || (!this.isInTree && matching(this.entries, this.typed + digit).length > 0);
       return isText ? this.type(this.typed + digit) : this.toggle(line);
     }
     const before = this.digitRun?.before ?? { picks: this.picks, isProposal: this.isProposal };
@@ -88,12 +92,28 @@ export class Choice {
     this.cursor = Math.max(this.typed ? 0 : -1, Math.min(this.cursor + step, this.listed.length - 1));
   }
 
+  // Whether the outlined line has a level under it.
+  get canDescend() {
+    return this.cursor >= 0 && this.parents.has(this.listed[this.cursor]?.replace(/\\$/, ""));
+  }
+
+  descend() {
+    this.search(this.listed[this.cursor].replace(/\\?$/, "\\"));
+  }
+
+  ascend() {
+    const from = this.typed;
+    this.search(from === "\\" ? "" : from.replace(/[^\\]*\\$/, "") || "\\");
+    if (this.typed) this.cursor = Math.max(0, this.listed.findIndex((line) => line === from || `${line}\\` === from));
+  }
+
   toggle(name) {
     return this.ownPicks.includes(name) && !this.typed ? this.remove(name) : this.add(name);
   }
 
   add(name) {
     if (name === undefined) return "No category matches. Change the letters, or press Esc.";
+    if (name.endsWith("\\")) return this.search(name);
     const others = this.ownPicks.filter((each) => each !== name && this.maxLabels > 1);
     if (others.length >= this.maxLabels) return `At most ${this.maxLabels} categories. Remove one first.`;
     this.set([...others, name]);

@@ -76,7 +76,7 @@ class Form {
     this.lock(null);
     if (!is_saved) return;
     this.ticks.clear();
-    this.picker.change((choice) => choice.set([]));
+    this.picker.change((choice) => choice.set(this.data.picks));
   }
 }
 

@@ -9,7 +9,7 @@ export function searchable(name) {
   const levels = whole.split("\\").map(wordsOf);
   const joinedLevels = levels.map((words) => words.join(""));
   const starts = ` ${levels.flat().join(" ")} ${joinedLevels.join(" ")}`;
-  return { name, whole, leaf: whole.split("\\").at(-1), joinedLevels, joined: joinedLevels.join(""), starts };
+  return { name, whole, levels: name.split("\\"), leaf: whole.split("\\").at(-1), joinedLevels, joined: joinedLevels.join(""), starts };
 }
 
 // From the closest kind of match to the loosest.
@@ -35,6 +35,18 @@ export function matching(entries, typed) {
   const found = kinds.map(() => []);
   for (const entry of entries.filter(tests.isInside)) found[kinds.findIndex((test) => test(entry))].push(entry.name);
   return found.flat();
+}
+
+// Text that ends in a backslash lists the level under it. A level that is no category keeps its backslash.
+export function levelUnder(entries, typed) {
+  if (!typed.endsWith("\\")) return [];
+  const prefix = plain(typed).replace(/^\\/, "");
+  const [depth, lines] = [prefix.split("\\").length, new Map()];
+  for (const { name, levels } of entries.filter(({ whole }) => whole.startsWith(prefix))) {
+    if (levels.length === depth) lines.set(levels[depth - 1], name);
+    else if (!lines.has(levels[depth - 1])) lines.set(levels[depth - 1], `${levels.slice(0, depth).join("\\")}\\`);
+  }
+  return [...lines.values()];
 }
 
 export const startsAName = (entries, typed) => entries.some(testsFor(typed).startsWords);

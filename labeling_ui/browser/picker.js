@@ -28,7 +28,7 @@ export class Picker {
     this.choice = choice;
     this.picks.replaceChildren(...choice.shownPicks.map((name) => this.pick(name)));
     if (this.input.value !== choice.typed) this.input.value = choice.typed;
-    this.empty.textContent = choice.listed.length ? "" : `No category matches “${choice.typed}”.`;
+    this.empty.textContent = choice.listed.length ? "" : choice.typed ? `No category matches “${choice.typed}”.` : "There are no categories yet.";
     this.list.replaceChildren();
     this.extend(Math.max(choice.cursor, 0) + ROWS_AT_ONCE);
     const outlined = this.list.querySelector(".cursor");
@@ -71,6 +71,8 @@ export class Picker {
       Enter: (choice) => choice.toggle(choice.listed[choice.cursor]),
       Escape: (choice) => (choice.cursor >= 0 ? choice.type("") : choice.set([])),
       Backspace: !typed && ((choice) => choice.set(choice.shownPicks.slice(0, -1))),
+      ArrowRight: isAtEnd && this.choice.canDescend && ((choice) => choice.descend()),
+      ArrowLeft: isAtEnd && this.choice.isInTree && ((choice) => choice.ascend()),
       ArrowDown: (choice) => choice.move(1),
       ArrowUp: (choice) => choice.move(-1),
     }[key];
@@ -101,12 +103,13 @@ export class Picker {
 
   option(name, place) {
     const { choice } = this;
-    const [leaf, [reasons, chance]] = [name.lastIndexOf("\\") + 1, this.notes(name)];
+    const [leaf, [reasons, chance]] = [name.lastIndexOf("\\", name.length - 2) + 1, this.notes(name)];
+    const more = choice.isInTree && choice.parents.has(name.replace(/\\$/, "")) ? " ›" : "";
     const option = element(
       "li",
       place === choice.cursor ? "cursor" : "",
       element("kbd", "", choice.isNumbered && place < DIGITS ? String(place + 1) : ""),
-      element("span", "name", element("span", "parents", element("bdi", "", name.slice(0, leaf))), element("span", "leaf", name.slice(leaf))),
+      element("span", "name", element("span", "parents", element("bdi", "", name.slice(0, leaf))), element("span", "leaf", name.slice(leaf).replace(/\\$/, "") + more)),
       element("span", "reasons", reasons),
       element("span", "chance", chance),
     );

@@ -13,7 +13,7 @@ export const newToken = () => crypto.getRandomValues(new Uint32Array(4)).join("-
 export class Server extends EventTarget {
   constructor(project) {
     super();
-    Object.assign(this, { project, categories: { version: "", names: [], maxLabels: 1, byName: new Map() } });
+    Object.assign(this, { project, categories: { version: "", names: [], entries: [], maxLabels: 1, byName: new Map(), parents: new Set() } });
   }
 
   async post(route, content = {}) {
@@ -43,7 +43,9 @@ export class Server extends EventTarget {
   takeCategories({ version, names, max_labels }) {
     if (version === this.categories.version) return;
     const byName = new Map(names.map((name) => [name, searchable(name)]));
-    this.categories = { version, names, maxLabels: max_labels, byName };
+    const entries = [...byName.values()];
+    const parents = new Set(entries.flatMap(({ levels }) => levels.slice(1).map((_, depth) => levels.slice(0, depth + 1).join("\\"))));
+    this.categories = { version, names, entries, maxLabels: max_labels, byName, parents };
     this.dispatchEvent(new Event("categories"));
   }
 }

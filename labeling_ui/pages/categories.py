@@ -7,8 +7,10 @@ from streamlit.delta_generator import DeltaGenerator
 
 from labeling_ui.actions import action_button, submit_button
 from labeling_ui.forms import choose_category
-from labeling_ui.widgets import line, more_button, notice, rows_shown, table
-from pipeline import Project
+from labeling_ui.uploads import Upload
+from labeling_ui.widgets import line, more_button, notice, offer, rows_shown, table
+from pipeline import Project, ReadOptions
+from pipeline.project.browser_files import download
 from pipeline.project.screen import ListedCategory, search_key
 
 FIRST_ROWS = 500
@@ -23,6 +25,7 @@ def show(project: Project, labeler: str) -> None:
         with st.form("add", clear_on_submit=True, border=False), _row():
             st.text_input("New category", key="new category", placeholder="A backslash separates levels")
             submit_button("Add", "", lambda: project.categories.add(st.session_state["new category"]), width=130)
+        _files(project)
         name = choose_category(project, "Change a category")
         if name in categories:
             _editor(project, categories[name], categories, examples.get(name, 0))
@@ -38,6 +41,19 @@ def show(project: Project, labeler: str) -> None:
         _retired(project, [each for each in project.categories.retired() if _holds(each, sought)])
 
 
+def _files(project: Project) -> None:
+    with st.expander("Add from a file, or download the list"):
+        if file := st.file_uploader("One a line, or a taxonomy with levels", key="more categories"):
+            opened = Upload(file, ReadOptions()).opened
+            action_button("Add these", file.file_id, lambda: " ".join(project.categories.add_file(opened())))
+        if st.button("Export the list"):
+            offer(download(project.folder, "categories.csv", project.categories.export))
+
+
+def _lines(text: str) -> list[str]:
+    return list(filter(str.strip, text.splitlines()))
+
+
 def _holds(category: ListedCategory, sought: list[str]) -> bool:
     text = search_key(" ".join([category.name, *category.keywords])) if sought else ""
     return all(word in text for word in sought)
@@ -45,7 +61,7 @@ def _holds(category: ListedCategory, sought: list[str]) -> bool:
 
 def _editor(project: Project, category: ListedCategory, categories: dict[str, ListedCategory], labels: int) -> None:
     editor, state = project.categories, st.session_state
-    name, keywords = f"name {category.id} {category.name}", f"keywords {category}"
+    name, keywords, parts = f"name {category.id} {category.name}", f"keywords {category}", f"parts {category.id}"
 
     def save_keywords() -> str:
         return editor.set_keywords(category, state[keywords].splitlines())
@@ -56,6 +72,9 @@ def _editor(project: Project, category: ListedCategory, categories: dict[str, Li
     with st.form("keywords", border=False), _row():
         st.text_area("Keywords, one a line", "\n".join(category.keywords), key=keywords)
         submit_button("Save keywords", category, save_keywords, width=130)
+    with st.form("split", border=False), _row():
+        st.text_area("Split into, one a line", key=parts, placeholder="To keep this category, name it too")
+        submit_button("Split", category, lambda: editor.split(category, _lines(state[parts])), width=130)
     with _row():
         target = categories.get(choose_category(project, "Merge into", category.id, without=category.name) or "")
         if target:

@@ -8,7 +8,7 @@ import streamlit as st
 
 from labeling_ui.actions import action_button, submit_button
 from labeling_ui.uploads import ENCODERS, LAST_LOG, Upload, add_file
-from labeling_ui.widgets import failures_shown, line, more_button, notice, rows_shown, with_progress
+from labeling_ui.widgets import failures_shown, line, more_button, offer, rows_shown, with_progress
 from pipeline import Project, ReadOptions
 from pipeline.project.browser_files import Download, download
 
@@ -72,10 +72,7 @@ def _downloads(project: Project) -> None:
         pressed = [label for label in makers if st.button(label)]
     for label in pressed:
         with failures_shown():
-            ready = with_progress("Working", makers[label])
-            st.download_button(f"Download {ready.name}", ready.content, ready.name, type="primary", on_click="ignore")
-            for note in ready.notes:
-                notice(note)
+            offer(with_progress("Working", makers[label]))
 
 
 def _settings(project: Project) -> None:

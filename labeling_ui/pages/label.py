@@ -15,6 +15,9 @@ def show(project: Project, labeler: str) -> None:
         notice("The project has no queries yet.")
         st.page_link(pages["data"], label="Add some")
         return
+    if not project.desk.category_list().names and not st.session_state.get("was led to discover"):
+        st.session_state["was led to discover"] = True
+        st.switch_page(pages["discover"])
     data = {"project": project.desk.identity(), "labeler": labeler}
     result = CARD(key="card", data=data, on_cluster_change=lambda: None)
     if result.cluster is not None:

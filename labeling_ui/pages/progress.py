@@ -37,8 +37,8 @@ def show(project: Project, labeler: str) -> None:
         comparison = st.container()
         with score:
             _score(project)
-            if status.trend:
-                notice(status.trend)
+            for remark in filter(None, (status.coverage, status.trend)):
+                notice(remark)
         with comparison, failures_shown():
             _comparison(project)
 

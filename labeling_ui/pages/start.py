@@ -14,19 +14,24 @@ from pipeline.project.demo import NOTICE, make_demo
 
 def show(host: Host) -> None:
     st.header("Start a project", anchor=False)
-    line("Give it your queries and your categories. It picks the few that are worth labelling.", f"In {host.folder}")
+    line(
+        "Give it your queries, and your categories if you have a list. Without one, it proposes some.",
+        f"In {host.folder}",
+    )
     left, right = st.columns(2, gap="large")
     with left:
         queries = _upload("queries", f"Queries ({FORMATS})")
     with right:
-        categories = _upload("categories", "Categories (one a line, or a taxonomy with levels)")
+        categories = _upload("categories", "Categories, if any (one a line, or a taxonomy with levels)")
+    has_list = bool(st.session_state.get("kept categories"))  # one that cannot be read is not passed over
     with st.container(horizontal=True, vertical_alignment="bottom"):
         most = st.number_input("Most categories for one query", 1, value=5)
         encoder = st.selectbox("Encoder", list(ENCODERS), format_func=ENCODERS.__getitem__)
-        starts = st.button("Start labelling", type="primary", disabled=not (queries and categories))
+        is_ready = queries and (categories or not has_list)
+        starts = st.button("Start labelling" if has_list else "Find categories", type="primary", disabled=not is_ready)
         tries = st.button("Try the example instead")
-    if starts and queries and categories:
-        files = (queries.opened(), queries.options), (categories.opened(), categories.options)
+    if starts and queries and is_ready:
+        files = (queries.opened(), queries.options), (categories.opened(), categories.options) if categories else None
         tell(str(with_progress("Reading", lambda: start_project(host.folder, *files, most, encoder, host.report))))
         st.rerun()
     if tries:

@@ -8,8 +8,9 @@ from typing import Any
 import streamlit as st
 
 from labeling_ui.forms import ticking_form
-from labeling_ui.widgets import line, notice, table, with_progress
+from labeling_ui.widgets import line, notice, offer, table, with_progress
 from pipeline import Project
+from pipeline.project.browser_files import download
 from pipeline.project.clusters import ClusterTree
 from pipeline.project.screen import cluster_details
 
@@ -47,6 +48,8 @@ def show(project: Project, labeler: str) -> None:
             table(["Quality", ""], list(cluster_details(row).items()))
         if node == tree.root and tree.unplaced:
             st.caption(f"Queries in no cluster: {tree.unplaced:,}. Search for them under Label many.")
+        if node == tree.root and st.button("Export each query's cluster"):
+            offer(download(project.folder, "clusters.csv", project.clusters.export))
     with queries:
         st.caption("The most central queries come first. Tick those that share an answer.")
         ticking_form(project, labeler, (stamp, node), partial(project.desk.unlabelled_among, tree.members(node)))

@@ -1,11 +1,11 @@
-"""Commands that change the category list mid-project."""
+"""Commands that find categories, and change the list mid-project."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from pipeline.cli.common import FILE, say, show, with_project, with_read_options
+from pipeline.cli.common import FILE, json_option, say, show, show_json, with_project, with_read_options
 from pipeline.files.records import ReadOptions
 
 if TYPE_CHECKING:
@@ -103,4 +103,26 @@ def keywords(project: "Project", name: str, words: tuple[str, ...]) -> None:
     say(project.categories.set_keywords(name, words))
 
 
-COMMANDS = [categories]
+@click.command()
+@with_project
+@click.option("--count", metavar="N", type=click.IntRange(1), help="How many to propose. By default it is chosen.")
+@click.option("--output", type=FILE, help="Write a row for each member, with the columns query and proposal.")
+@click.option("--accept", is_flag=True, help="Add the proposed categories to the list. No query is labelled.")
+@json_option
+def discover(project: "Project", count: int | None, output: str | None, accept: bool, as_json: bool) -> None:
+    """Propose categories for the queries that fit none, and splits and merges."""
+    from pipeline.clusters.discovery.text import as_plain_data, discovery_lines, discovery_notes
+
+    found = project.discover(count, output)
+    if as_json:
+        show_json(as_plain_data(found))
+    else:
+        show(*discovery_lines(found))
+    say(*discovery_notes(found, count), *[f"Wrote {output}."] * bool(output))
+    if accept:
+        say(project.proposals.accept_all(found.proposals))
+    elif found.proposals:
+        say("Take them all with --accept, some with `protolabel categories add`, or decide on the Discover page.")
+
+
+COMMANDS = [categories, discover]

@@ -134,6 +134,7 @@ def status(project: "Project", as_json: bool) -> None:
         *(f"Import {number:<4} {name}" for number, name in now.imports.items()),
         f"Encoder     {now.encoder}",
         f"Stale       {', '.join(now.stale) or 'nothing'}",
+        *([f"Uncovered   {now.coverage}"] if now.coverage else []),
         *([f"Trend       {now.trend}"] if now.trend else []),
         f"Next        {now.next}",
     )

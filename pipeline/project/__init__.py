@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from pipeline.prediction.server.current import ModelSource
     from pipeline.project.clusters import Clusters
     from pipeline.project.desk import Desk
+    from pipeline.project.proposals import Discovery, Proposals
     from pipeline.training.stage import TrainedModel
 
 Arguments = ParamSpec("Arguments")
@@ -118,6 +119,18 @@ class Project:
         from pipeline.project.clusters import Clusters
 
         return Clusters(self.workspace)
+
+    @cached_property
+    def proposals(self) -> "Proposals":
+        """Accepts or dismisses what `discover` proposes."""
+        from pipeline.project.proposals import Proposals
+
+        return Proposals(self.workspace)
+
+    @_repairing
+    def discover(self, count: int | None = None, output: str | Path | None = None) -> "Discovery":
+        """Proposes categories for the queries that fit none, and splits and merges. `output` gets their members."""
+        return self.proposals.find(count, output)
 
     def import_data(
         self,

@@ -29,6 +29,7 @@ class Status:
     encoder: str
     stale: list[str]
     trend: str | None
+    coverage: str | None  # if much of the traffic fits no category
     next: str
     machine_answers: dict[str, int]  # by source
 
@@ -61,6 +62,7 @@ def project_status(workspace: Workspace) -> Status:
         encoder=encoder_summary(workspace),
         stale=stale,
         trend=summary.trend if summary else None,
+        coverage=summary.coverage if summary else None,
         next=_next_step(snapshot, stale, summary),
         machine_answers={source: len(answers) for source, answers in snapshot.machines.by_source.items()},
     )

@@ -23,8 +23,9 @@ def overview_section(snapshot: Snapshot, summary: TrainingSummary) -> Section:
     trend = summary.trend or "There are too few labels to tell what more would add."
     if not summary.labels:
         trend = "With no labels yet, it goes by the categories' names and keywords."
+    coverage = [summary.coverage] if summary.coverage else []
     headline = Headline({caption: f"{count:,}" for caption, count in counts.items()})
-    return Section("Project", [headline, f"The model is {snapshot.settings.model}, on {features}. {trend}"])
+    return Section("Project", [headline, f"The model is {snapshot.settings.model}, on {features}. {trend}", *coverage])
 
 
 def score_sections(evaluation: Evaluation | str) -> list[Section]:

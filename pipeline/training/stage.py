@@ -24,6 +24,7 @@ from pipeline.training.problem import Problem
 from pipeline.training.summary import Forecast, TrainingSummary
 from pipeline.training.training_set import Example, TrainingSet
 from pipeline.training.trend import forecast
+from pipeline.training.uncovered import uncovered_share
 
 if TYPE_CHECKING:
     from pipeline.model.model import Model
@@ -157,8 +158,9 @@ def _train(workspace: Workspace, snapshot: Snapshot) -> TrainResult:
     settled = basis + problem.examples.digest(settled_labels(problem))
     found = stages.result("forecast", settled, list[Forecast], forecasts)
     missing = len(snapshot.taxonomy.active) - len(set().union(*snapshot.training.values()))
+    summary = TrainingSummary(len(snapshot.training), next(iter(found), None), missing)
     workspace.progress("Training", 1, 1)
-    return TrainResult(classifier, TrainingSummary(len(snapshot.training), next(iter(found), None), missing))
+    return TrainResult(classifier, replace(summary, uncovered=uncovered_share(workspace, snapshot, classifier)))
 
 
 def _steps(snapshot: Snapshot) -> np.ndarray:

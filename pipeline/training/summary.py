@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 WORTHWHILE_GAIN = 0.02  # in F1, from doubling the labels
 LABELS_FOR_A_VERDICT = 150
+MUCH_UNCOVERED = 0.1
 
 
 @dataclass(frozen=True)
@@ -20,12 +21,19 @@ class TrainingSummary:
     labels: int
     forecast: Forecast | None  # None with too few labels to tell
     categories_without_examples: int
+    uncovered: float = 0.0  # the share of the traffic that fits no category
 
     @property
     def has_levelled_off(self) -> bool:
         """Never on few labels, or while a category has no example."""
         is_small = self.forecast is not None and self.forecast.high < WORTHWHILE_GAIN
         return is_small and self.labels >= LABELS_FOR_A_VERDICT and not self.categories_without_examples
+
+    @property
+    def coverage(self) -> str | None:
+        if self.uncovered < MUCH_UNCOVERED:
+            return None
+        return f"About {self.uncovered:.0%} of the traffic fits no category. `protolabel discover` proposes some."
 
     @property
     def trend(self) -> str | None:

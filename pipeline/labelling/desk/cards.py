@@ -14,6 +14,7 @@ from pipeline.training.stage import TrainedModel
 from stores.queries import QueryTable
 
 SUGGESTIONS = 9  # one for each digit
+RANKED = 100
 FIRST_PROPOSED_FROM, FURTHER_PROPOSED_FROM = 0.3, 0.5
 MEMBERS = 8
 CENTRAL = 100  # the members among which the nearest are sought
@@ -36,7 +37,7 @@ class Card:
     count: int
     blind: bool  # shown with no hints, so that the answer is the person's own
     suggestions: tuple[Suggestion, ...] = ()
-    ranking: tuple[str, ...] = ()  # every category that the model knows, likeliest first
+    ranking: tuple[str, ...] = ()  # the likeliest categories; the others follow them in the list's order
     proposed: tuple[str, ...] = ()  # what Enter alone saves
     cluster: int | None = None
     cluster_name: str = ""
@@ -90,7 +91,7 @@ def _chances(snapshot: Snapshot, model: TrainedModel, query: int) -> dict[int, f
     """By category id, likeliest first. The model may be older than a merge or a retirement."""
     (margins,), (probabilities,) = model.scores([query])
     chances: dict[int, float] = {}
-    for column in np.argsort(-margins, kind="stable").tolist():
+    for column in np.argsort(-margins, kind="stable")[:RANKED].tolist():
         for category in snapshot.taxonomy.current((model.snapshot.taxonomy.active[column],)) or ():
             chances.setdefault(category, float(probabilities[column]))
     return chances

@@ -18,6 +18,7 @@ POOL_ROWS = 1500
 MOST_HELD_OUT, MOST_NAMES = 1200, 300
 SINGLE_ANSWERS = 50  # after so many answers with never a second category, none is expected
 LEAST_SPREAD = 0.01
+TAKEN_FROM = -0.5  # a margin: after "none applies", even an unrelated category comes first
 ANSWERS_OVER_A_GUESS = 20  # after so many answers on the log itself, its shape says nothing more
 
 
@@ -97,8 +98,8 @@ def _none_answers(
         return ~has_category, np.ones(len(rows)), margins.max(axis=1, initial=-np.inf)
     is_later = np.arange(categories) >= known[is_older, None]
     margins[is_older] = np.where(is_later, _scored(fit, held.views.take(is_older)).margins, margins[is_older])
-    is_taken = is_older & (margins.argmax(axis=1) >= known)
-    weights = np.where(is_older & ~is_taken, 1 - is_taken.sum() / is_older.sum(), 1)
+    is_taken = is_older & (margins.argmax(axis=1) >= known) & (margins.max(axis=1) > TAKEN_FROM)
+    weights = np.where(is_older & ~is_taken, (1 - is_taken.sum() / is_older.sum()) ** 2, 1)
     return ~has_category & ~is_taken, weights, margins.max(axis=1)
 
 
