@@ -64,5 +64,5 @@ $(DEV) $(BENCH): $(VENV)/.installed-%: pyproject.toml | $(BIN)/pip
 # sentence-transformers needs PyTorch and an older tokenizers than protolabel's, so it has its own environment.
 $(PEERS)/.installed:
 	$(PYTHON) -m venv $(PEERS)
-	$(PEERS)/bin/python -m pip install --quiet 'sentence-transformers>=5,<7' starlette uvicorn httptools
+	$(PEERS)/bin/python -m pip install --quiet 'sentence-transformers>=5,<7' 'bertopic>=0.17,<1' starlette uvicorn httptools
 	@touch $@

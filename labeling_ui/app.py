@@ -22,6 +22,7 @@ PAGES = {
     "review": ("Review", "labeling_ui.pages.review"),
     "categories": ("Categories", "labeling_ui.pages.categories"),
     "team": ("Team", "labeling_ui.pages.team"),
+    "machines": ("Machines", "labeling_ui.pages.machines"),
     "progress": ("Progress", "labeling_ui.pages.progress"),
     "shares": ("Shares", "labeling_ui.pages.shares"),
     "data": ("Data", "labeling_ui.pages.data"),

@@ -36,12 +36,13 @@ TITLES = {
     "header_row": "Header",
     "sheet": "Sheet",
     "encoding": "Encoding",
+    "machine": "Made by a machine?",
 }
 _LAYOUT = ("sheet", "header_row", "encoding")
 _ANSWERS = ("text_column", "label_columns", "count_column", *_LAYOUT)
 CONTROLS = {
     "queries": ("text_column", "count_column", "date_column", "segment_column", "date_order", "date", *_LAYOUT),
-    "labels": _ANSWERS,
+    "labels": ("machine", *_ANSWERS),
     "gold": _ANSWERS,
     "keywords": _LAYOUT,
     "categories": ("label_columns", *_LAYOUT),
@@ -115,8 +116,8 @@ def _is_set(value: object) -> bool:
 def _control(name: str, key: str, chosen: Any, reading: Reading) -> None:
     """Left empty, it shows what was found."""
     title, found = TITLES[name], ", ".join(reading.chosen.get(name, []))
-    if name == "date":
-        st.text_input(title, key=key, placeholder="Like 2024-01-31", width=_LIST_WIDTH)
+    if hint := {"date": "Like 2024-01-31", "machine": "Then name it"}.get(name):
+        st.text_input(title, key=key, placeholder=hint, width=_LIST_WIDTH)
         return
     choices: Mapping[Any, str] = {column: column for column in reading.columns if column}
     if name == "label_columns":

@@ -11,8 +11,14 @@ export function notesOn(card, name) {
   const suggestion = card.suggestions.find((each) => each.category === name);
   if (!suggestion) return ["", ""];
   const { in_cluster, like, probability } = suggestion;
-  const reasons = [in_cluster && `${in_cluster} in this cluster`, like && `like “${like}”`];
+  const sources = card.machines.filter((each) => each.categories.includes(name)).map((each) => each.source);
+  const reasons = [sources.length && `proposed by ${sources.join(", ")}`, in_cluster && `${in_cluster} in this cluster`, like && `like “${like}”`];
   return [reasons.filter(Boolean).join(" · "), `${Math.round(100 * probability)}%`];
+}
+
+function proposalText({ source, categories, confidence }) {
+  const sure = confidence === null ? "" : ` (${Math.round(100 * confidence)}% sure)`;
+  return `${source} proposes: ${categories.join(", ") || "None applies"}${sure}`;
 }
 
 export class CardView {
@@ -31,6 +37,7 @@ export class CardView {
     this.write(".count", `Stands for ${counted(card.count, "query", "queries")}`);
     const earlier = card.earlier?.join(", ") || "none applies";
     this.write(".earlier", `Asked again, since the list has changed. It was: ${earlier}`).hidden = !card.earlier;
+    this.write(".machines", card.machines.map(proposalText).join(" · ")).hidden = !card.machines.length;
     this.find(".web").href = WEB_SEARCH + encodeURIComponent(card.text);
     this.find(".blind").hidden = !card.blind;
     this.find(".cluster").hidden = card.cluster === null;

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from labeling_ui.actions import action_button
+from labeling_ui.pages.machines import machine_scores
 from labeling_ui.widgets import answer_text, failures_shown, line, notice, table, with_progress
 from pipeline import Project, UserError
 from pipeline.project.screen import against_summary
@@ -20,6 +21,7 @@ def show(project: Project, labeler: str) -> None:
     figures[1].metric("Your labels per minute", "–" if pace.per_minute is None else f"{pace.per_minute:.1f}")
     figures[2].metric("In the random sample", f"{status.audited:,}")
     figures[3].metric("Skipped", f"{status.skipped:,}")
+    machines = st.container()
     with st.container(key="halves"):
         left, right = st.columns([3, 2], gap="large")
     with right:
@@ -41,6 +43,8 @@ def show(project: Project, labeler: str) -> None:
                 notice(remark)
         with comparison, failures_shown():
             _comparison(project)
+    with machines:
+        machine_scores(project)
 
 
 def _score(project: Project) -> None:

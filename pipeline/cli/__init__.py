@@ -8,7 +8,7 @@ import sys
 
 import click
 
-from pipeline.cli import categories, clusters, compare, data, experiment, screen, shipping, stages
+from pipeline.cli import categories, clusters, compare, data, experiment, machines, screen, shipping, stages
 from pipeline.cli.common import say
 from pipeline.errors import UserError
 from stores.errors import StoreError
@@ -25,7 +25,7 @@ def protolabel() -> None:
     """
 
 
-for module in (data, stages, shipping, categories, screen, clusters, experiment, compare):
+for module in (data, stages, machines, shipping, categories, screen, clusters, experiment, compare):
     for command in module.COMMANDS:
         protolabel.add_command(command)
 

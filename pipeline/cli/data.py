@@ -75,7 +75,7 @@ def import_(
         show(*map(str, project.preview(labeler=labeler, options=options, **files)))
         say("Nothing was imported.")
     else:
-        say(*project.import_data(labeler=labeler, options=options, **files))
+        say(*project.import_data(labeler=labeler, options=options, machine=options.machine, **files))
 
 
 @click.command()
@@ -89,9 +89,10 @@ def undo(project: "Project", number: int | None) -> None:
 @click.command()
 @with_project
 @click.option("--output", type=FILE, required=True, help=".tsv, .csv, .xlsx, .parquet, .jsonl or .ft")
-def export(project: "Project", output: str) -> None:
+@click.option("--machine", metavar="NAME", help="Write this machine's answers instead.")
+def export(project: "Project", output: str, machine: str | None) -> None:
     """Write people's labels, in the format that the extension names."""
-    say(*project.export(output), f"Wrote {output}.")
+    say(*project.export(output, machine), f"Wrote {output}.")
 
 
 @click.command()

@@ -38,10 +38,13 @@ if TYPE_CHECKING:
     from pipeline.evaluation.experiment.runs import Experiment, Plan
     from pipeline.evaluation.scores import Evaluation
     from pipeline.evaluation.traffic.shares import Shares
+    from pipeline.labelling.desk.mistakes import Dispute
+    from pipeline.labelling.machines.suggesting import Suggested
     from pipeline.model.model import Model
     from pipeline.prediction.server.current import ModelSource
     from pipeline.project.clusters import Clusters
     from pipeline.project.desk import Desk
+    from pipeline.project.machines import Machines
     from pipeline.project.proposals import Discovery, Proposals
     from pipeline.training.stage import TrainedModel
 
@@ -132,6 +135,13 @@ class Project:
         """Proposes categories for the queries that fit none, and splits and merges. `output` gets their members."""
         return self.proposals.find(count, output)
 
+    @cached_property
+    def machines(self) -> "Machines":
+        """A language model's first pass, and the sources of machine answers."""
+        from pipeline.project.machines import Machines
+
+        return Machines(self.workspace)
+
     def import_data(
         self,
         queries: Sources = None,
@@ -140,11 +150,13 @@ class Project:
         keywords: Sources = None,
         labeler: str | None = None,
         options: ReadOptions = AUTOMATIC,
+        machine: str | None = None,
     ) -> list[ImportSummary]:
         """For several files of one kind, give a tuple, or a list of `Path` objects.
 
-        If any is refused, none is imported.
+        If any is refused, none is imported. With `machine`, the labels are that machine's answers, not people's.
         """
+        options = options if machine is None else replace(options, machine=machine)
         sources = {"queries": queries, "labels": labels, "gold": gold, "keywords": keywords}
         files = read_files(self.workspace.snapshot(), sources, labeler, options, self.workspace.progress)
         return importing.store_imports(self.workspace, files)
@@ -194,6 +206,15 @@ class Project:
 
         picked = queue_next(self.workspace, count, strategy)
         return self.workspace.queries().texts(picked)
+
+    def suggest(self, count: int, endpoint: str | None = None, model: str | None = None, **options: Any) -> "Suggested":
+        """Has a language model answer the next picks. `machines.suggest` has the options."""
+        return self.machines.suggest(count, endpoint, model, **options)
+
+    @_repairing
+    def likely_mistakes(self) -> "list[Dispute]":
+        """People's labels that a model disputes when it is trained without them, the strongest first."""
+        return self.desk.likely_mistakes()
 
     @_repairing
     def train(self) -> TrainingSummary:
@@ -289,8 +310,11 @@ class Project:
         export_predictions(self.workspace, output, source, predictions)
         return reading.notes
 
-    def export(self, output: str | Path) -> list[str]:
-        """Writes people's labels. Returns a note on anything that the format could not hold."""
+    def export(self, output: str | Path, machine: str | None = None) -> list[str]:
+        """Writes people's labels, or one machine's answers. Returns notes on what the format could not hold."""
+        if machine is not None:
+            self.machines.export(machine, output)
+            return []
         return export_labels(self.workspace, output)
 
     @_repairing

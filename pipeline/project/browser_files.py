@@ -62,7 +62,7 @@ def import_upload(project: Project, kind: str, source: Source, options: ReadOpti
 
 def _signed(file: Incoming, labeler: str) -> Incoming:
     """Labels are those of the person at the page, unless their row names someone."""
-    if file.kind != "labels":
+    if file.kind != "labels" or file.machine is not None:
         return file
     return replace(file, answers=[replace(answer, labeler=answer.labeler or labeler) for answer in file.answers])
 

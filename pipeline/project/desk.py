@@ -249,6 +249,9 @@ class Desk:
         (answer,) = trained.predict([text])
         return dict(zip(answer.categories, answer.probabilities, strict=True))
 
+    def recent_model(self) -> TrainedModel:
+        return self._recent_model(self.workspace.snapshot())
+
     def _recent_model(self, snapshot: Snapshot) -> TrainedModel:
         """The learner's, which may lack the last few labels, unless the categories or the texts have changed."""
         if knowledge := self.learner.knowledge:

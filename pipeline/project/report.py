@@ -9,6 +9,7 @@ from pipeline.clusters.topics import topics
 from pipeline.data.workspace import Workspace
 from pipeline.errors import UserError
 from pipeline.evaluation.coverage import coverage_of
+from pipeline.evaluation.machine_scores import source_reports
 from pipeline.evaluation.scores import Evaluation, evaluate
 from pipeline.evaluation.traffic.checked import traffic_right
 from pipeline.evaluation.traffic.groups import Groups, groupings, read_groups, whole_traffic
@@ -33,6 +34,7 @@ def write_report(workspace: Workspace) -> Path:
     # These bring in matplotlib, which is slow to import.
     from pipeline.reports.cluster_sections import map_section, quality_section
     from pipeline.reports.coverage_section import coverage_section
+    from pipeline.reports.machines.section import machine_sections
     from pipeline.reports.page import write_page
     from pipeline.reports.score_sections import overview_section, score_sections
 
@@ -43,6 +45,7 @@ def write_report(workspace: Workspace) -> Path:
         *score_sections(_evaluation(model)),
         *_traffic_sections(model),
         coverage_section(coverage_of(model)),
+        *machine_sections(source_reports(model, snapshot)),
         map_section(topics(snapshot, tree, model), table),
         quality_section(table),
     ]

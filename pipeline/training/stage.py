@@ -19,6 +19,7 @@ from pipeline.training.classifier import Classifier, train_classifier
 from pipeline.training.fitting import Checked
 from pipeline.training.large.parts import settled_labels
 from pipeline.training.learners.choosing import learner_for
+from pipeline.training.machines.rows import with_machine_answers
 from pipeline.training.older_answers import with_known, with_split_answers
 from pipeline.training.problem import Problem
 from pipeline.training.summary import Forecast, TrainingSummary
@@ -152,15 +153,17 @@ def _train(workspace: Workspace, snapshot: Snapshot) -> TrainResult:
 
     workspace.progress("Training", 0, 1)
     problem = with_split_answers(workspace, snapshot, problem)
+    problem, machines = with_machine_answers(workspace, snapshot, problem)
     is_logged = _is_logged(snapshot, problem)
     classifier = train_classifier(problem, settings.max_labels, settings.seed, learner, None, is_logged, keep)
     # Like tuning, the forecast from thousands of labels is not worked out again for every few more.
     settled = basis + problem.examples.digest(settled_labels(problem))
     found = stages.result("forecast", settled, list[Forecast], forecasts)
     missing = len(snapshot.taxonomy.active) - len(set().union(*snapshot.training.values()))
-    summary = TrainingSummary(len(snapshot.training), next(iter(found), None), missing)
+    uncovered = uncovered_share(workspace, snapshot, classifier)
     workspace.progress("Training", 1, 1)
-    return TrainResult(classifier, replace(summary, uncovered=uncovered_share(workspace, snapshot, classifier)))
+    summary = TrainingSummary(len(snapshot.training), next(iter(found), None), missing, uncovered, machines)
+    return TrainResult(classifier, summary)
 
 
 def _steps(snapshot: Snapshot) -> np.ndarray:

@@ -1,6 +1,8 @@
 """What a training run found, small enough to be read without its model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from pipeline.training.machines.source_weight import SourceWeight
 
 WORTHWHILE_GAIN = 0.02  # in F1, from doubling the labels
 LABELS_FOR_A_VERDICT = 150
@@ -22,6 +24,7 @@ class TrainingSummary:
     forecast: Forecast | None  # None with too few labels to tell
     categories_without_examples: int
     uncovered: float = 0.0  # the share of the traffic that fits no category
+    machines: dict[str, SourceWeight] = field(default_factory=dict)
 
     @property
     def has_levelled_off(self) -> bool:

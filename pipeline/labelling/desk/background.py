@@ -15,6 +15,7 @@ from pipeline.data.workspace import Workspace
 from pipeline.features.embeddings import snapshot_for_encoding
 from pipeline.labelling.asking_again import ask_again
 from pipeline.labelling.desk.failures import describe
+from pipeline.labelling.machines.disputed import disputed_queries, queue_first
 from pipeline.labelling.picking import queue_next
 from pipeline.labelling.queue import waiting_queries
 from pipeline.numerics.vectors import Rows
@@ -94,12 +95,16 @@ class BackgroundTrainer:
                 self._exhausted = snapshot
             elif not snapshot.taxonomy.active:
                 queue_next(self.workspace, BATCH, "prototypes", snapshot)
-            elif self.knowledge is None and self.workspace.stages.store.stamp("train") != snapshot.stamps["train"]:
+            elif self.knowledge is None and not snapshot.machines.by_source and self._is_untrained(snapshot):
                 queue_next(self.workspace, BATCH, "prototypes", snapshot)  # they need no model
             else:
                 self._train(snapshot)
-                queue_next(self.workspace, BATCH, DEFAULT_STRATEGY, snapshot)
+                if len(set(waiting_queries(self.workspace, snapshot)) - self._in_hand()) < SPARE:  # no disputes came
+                    queue_next(self.workspace, BATCH, DEFAULT_STRATEGY, snapshot)
         self.has_picked = True
+
+    def _is_untrained(self, snapshot: Snapshot) -> bool:
+        return self.workspace.stages.store.stamp("train") != snapshot.stamps["train"]
 
     def _retrain(self, snapshot: Snapshot) -> None:
         if snapshot.taxonomy.active and (self.knowledge is None or _is_due(self.knowledge.model.snapshot, snapshot)):
@@ -114,6 +119,8 @@ class BackgroundTrainer:
         labelled = np.fromiter(snapshot.training, np.int64)
         model.scores(labelled[:0])  # opens the model here, so that no card waits for that
         self.knowledge = Knowledge(model, labelled, model.views(labelled).geometry)
+        if snapshot.machines.by_source:
+            queue_first(self.workspace, disputed_queries(model)[:BATCH])
         if not is_first:  # which includes loading the features
             self._not_before["Training"] = time.monotonic() + REST_PER_WORK * (time.monotonic() - started)
 
@@ -129,6 +136,7 @@ def _is_due(then: Snapshot, now: Snapshot) -> bool:
     return (
         not steps
         or then.taxonomy.version != now.taxonomy.version
+        or then.machines.version != now.machines.version
         or sum(len(step.answers) for step in steps) >= LABELS_PER_TRAINING
         or time.time() - steps[-1].time > QUIET_SECONDS
     )

@@ -9,6 +9,7 @@ from pipeline.clusters.tree import ClusterTree
 from pipeline.data.state.snapshot import Snapshot
 from pipeline.features.views import Views
 from pipeline.labelling.desk.background import Knowledge
+from pipeline.labelling.machines.proposals import MachineProposal, proposals_on, within_reach
 from pipeline.numerics.vectors import Rows
 from pipeline.training.stage import TrainedModel
 from stores.queries import QueryTable
@@ -44,6 +45,7 @@ class Card:
     cluster_size: int = 0
     members: tuple[str, ...] = ()
     earlier: tuple[str, ...] | None = None  # the answer that is asked again, because the list has changed
+    machines: tuple[MachineProposal, ...] = ()
 
 
 def bare_card(snapshot: Snapshot, table: QueryTable, query: int, is_queued: bool = False) -> Card:
@@ -60,6 +62,7 @@ def with_hints(
 ) -> Card:
     if card.blind:
         return card
+    card = replace(card, machines=proposals_on(snapshot, card.query))
     views = knowledge.model.views([card.query]) if knowledge else None
     members: list[int] = []
     if tree and (cluster := tree.cluster_of(card.query)) is not None:
@@ -71,6 +74,7 @@ def with_hints(
     if knowledge and views:
         votes = Counter(category for query in members for category in snapshot.training.get(query, ()))
         chances, likes = _chances(snapshot, knowledge.model, card.query), _likes(snapshot, table, knowledge, views)
+        chances = within_reach(chances, snapshot, card.query, SUGGESTIONS)
         ranking = snapshot.taxonomy.names(chances)
         suggestions = tuple(
             Suggestion(name, chances[category], votes[category], likes.get(category))

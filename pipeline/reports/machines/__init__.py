@@ -1,0 +1,1 @@
+"""Machines' scores for people to read."""
