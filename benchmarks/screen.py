@@ -25,7 +25,7 @@ from pipeline.project import Project
 WINDOW: Any = {"width": 1366, "height": 768}
 PATIENCE_MS = 900_000
 THINKING_MS = 400
-PAGES = ("Label many", "Topics", "Review", "Categories", "Team", "Progress", "Data")
+PAGES = ("Label many", "Discover", "Topics", "Review", "Categories", "Team", "Machines", "Progress", "Shares", "Data")
 BARE_APP = """
 import streamlit as st
 st.session_state["presses"] = st.session_state.get("presses", 0) + st.button("Press", shortcut="K")

@@ -26,6 +26,11 @@ PHRASES = CONTROLS | {
     "with `protolabel categories add PROJECT NAME`": "on the Categories page",
     "`protolabel status` lists": "The Data page lists",
     "on the screen's random sample. Go on labelling there": "on the random sample. Go on labelling",
+    "answer and import the queries from `protolabel select PROJECT --count N --strategy sample`": (
+        "go to Progress to enlarge the sample, and to Data to raise the share of random cards"
+    ),
+    "Give --endpoint URL --model NAME, or set": "Before you start the screen, set",
+    "Give --model NAME, or set": "Before you start the screen, set",
     "(--gold)": "on the Data page",
     "--queries": "“It holds: Queries”",
     "--labels": "“It holds: Labels”",

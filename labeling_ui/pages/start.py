@@ -4,12 +4,18 @@ import tempfile
 from pathlib import Path
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from labeling_ui.host import Host
 from labeling_ui.uploads import ENCODERS, FORMATS, Upload, previewed
 from labeling_ui.widgets import line, tell, with_progress
 from pipeline.project.browser_files import inspect, start_project
 from pipeline.project.demo import NOTICE, make_demo
+
+TITLES = {
+    "queries": f"Queries ({FORMATS})",
+    "categories": "Categories, if any (one a line, or a taxonomy with levels)",
+}
 
 
 def show(host: Host) -> None:
@@ -18,13 +24,11 @@ def show(host: Host) -> None:
         "Give it your queries, and your categories if you have a list. Without one, it proposes some.",
         f"In {host.folder}",
     )
-    left, right = st.columns(2, gap="large")
-    with left:
-        queries = _upload("queries", f"Queries ({FORMATS})")
-    with right:
-        categories = _upload("categories", "Categories, if any (one a line, or a taxonomy with levels)")
+    # The buttons stand above the previews, which would push them out of a laptop's window.
+    boxes, buttons, previews = st.columns(2, gap="large"), st.container(), st.columns(2, gap="large")
+    queries, categories = map(_upload, TITLES, boxes, previews)
     has_list = bool(st.session_state.get("kept categories"))  # one that cannot be read is not passed over
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with buttons, st.container(horizontal=True, vertical_alignment="bottom"):
         most = st.number_input("Most categories for one query", 1, value=5)
         encoder = st.selectbox("Encoder", list(ENCODERS), format_func=ENCODERS.__getitem__)
         is_ready = queries and (categories or not has_list)
@@ -42,11 +46,12 @@ def show(host: Host) -> None:
         st.rerun()
 
 
-def _upload(kind: str, title: str) -> Upload | None:
+def _upload(kind: str, box: DeltaGenerator, preview: DeltaGenerator) -> Upload | None:
     """Streamlit forgets a file while its box is not on show, as during a visit to the example, so it is kept here."""
     state, kept = st.session_state, f"kept {kind}"
-    in_box = st.file_uploader(title, key=kind, on_change=lambda: state.update({kept: state[kind]}))
+    in_box = box.file_uploader(TITLES[kind], key=kind, on_change=lambda: state.update({kept: state[kind]}))
     file = in_box or state.get(kept)
-    if file and not in_box:
-        line(file.name, "Uploaded earlier. Another file will replace it.")
-    return previewed(file, kind, lambda upload: inspect(upload.opened(), kind, upload.options))
+    with preview:
+        if file and not in_box:
+            line(file.name, "Uploaded earlier. Another file will replace it.")
+        return previewed(file, kind, lambda upload: inspect(upload.opened(), kind, upload.options))

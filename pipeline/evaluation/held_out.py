@@ -68,7 +68,7 @@ def _how_to_answer(snapshot: Snapshot, missing: int) -> str:
     waiting, share = len(unasked(snapshot, snapshot.random_sample)), snapshot.settings.audit_share
     if waiting < missing and waiting + snapshot.is_open(snapshot.pool.queries).sum() < missing:
         return ", but too few queries are unlabelled. Add a gold file with: protolabel import PROJECT --gold FILE"
-    in_a_file = f"answer and import the queries of: protolabel select PROJECT --count {missing} --strategy sample"
+    in_a_file = "answer and import the queries from `protolabel select PROJECT --count N --strategy sample`."
     if waiting < missing or not share:
         return f". To give them, {in_a_file}"
     return f": about {math.ceil(missing / share):,} more cards on the screen. Or import a gold file, or {in_a_file}"

@@ -8,13 +8,12 @@ from pipeline.data.state.snapshot import Snapshot
 from pipeline.data.workspace import Workspace
 from pipeline.errors import UserError
 from pipeline.evaluation.traffic.checked import TrafficRight, traffic_right
-from pipeline.evaluation.traffic.groups import groupings, read_groups, whole_traffic
+from pipeline.evaluation.traffic.groups import read_groups, whole_traffic
 from pipeline.evaluation.traffic.shares import Shares, traffic_shares
 from pipeline.features.embeddings import snapshot_for_encoding
 from pipeline.features.sample import require_pool
 from pipeline.labelling.desk.background import BackgroundTrainer
 from pipeline.labelling.desk.pace import Pace
-from pipeline.normalise import LEVEL_SEPARATOR
 from pipeline.reports.share_text import check_format, write_shares
 from pipeline.training.stage import load_model
 
@@ -31,14 +30,6 @@ def shares_of(workspace: Workspace, by: str | None, level: int | None, output: s
     if path:
         write_shares(path, shares)
     return shares
-
-
-def ways_to_split(workspace: Workspace) -> tuple[list[str], list[int]]:
-    """The values of `by` that the log allows, and the levels above the categories themselves."""
-    taxonomy = workspace.snapshot().taxonomy
-    depth = max((name.count(LEVEL_SEPARATOR) for name in taxonomy.names(taxonomy.active)), default=0)
-    with workspace.work.read() as work:
-        return groupings(work), list(range(1, depth + 1))
 
 
 class TrafficWatch:

@@ -39,6 +39,7 @@ def projects(draw):
 @settings(derandomize=True, deadline=None, max_examples=60, database=None)
 @given(project=projects())
 @example(project=(["A"], [LabelRow(text, ("A",)) for text in ("\ufeffa", "<r>a</r>", "a\x01_x0041_", "Total: a")]))
+@example(project=(["A"], [LabelRow('"', None), LabelRow("a", ("A",))]))
 def test_exported_labels_import_unchanged(suffix, project, read, tmp_path_factory):
     names, rows = project
     path = tmp_path_factory.getbasetemp() / f"labels{suffix}"

@@ -168,7 +168,10 @@ def test_disputed_answers_are_dealt_first_by_traffic_and_the_sample_stays_blind(
 
 
 def test_likely_mistakes_have_a_command(cli, demo, labels_of):
-    text = next(text for text, answer in labels_of(demo).items() if answer == ["Home\\Pets"])
-    demo.label(text, ["Money\\Taxes"], demo.desk.history(text)[0].labeler)
-    assert text in [each.text for each in demo.likely_mistakes()]
-    assert f"{text}\tMoney\\Taxes\tHome\\Pets\t0." in cli("mistakes", demo.folder).stdout
+    planted = [text for text, answer in labels_of(demo).items() if "Money\\Taxes" not in answer][::20]
+    for text in planted:
+        demo.label(text, ["Money\\Taxes"], demo.desk.history(text)[0].labeler)
+    found = {each.text: each for each in demo.likely_mistakes()}
+    assert len(found.keys() & set(planted)) > len(planted) / 2 and len(found) < 3 * len(planted)
+    printed = cli("mistakes", demo.folder).stdout
+    assert all(f"{text}\t{'; '.join(each.given)}\t{each.suggested}\t0." in printed for text, each in found.items())

@@ -56,6 +56,9 @@ class Person:
     def open(self, name):
         open_page(self.page, name)
 
+    def open_card(self):
+        self.page.get_by_role("link", name="Label", exact=True).click()
+
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True).first
 

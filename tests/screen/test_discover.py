@@ -4,6 +4,7 @@ import io
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.screen import PAGES
 from pipeline import Project
 from pipeline.project.demo import EXAMPLE
 
@@ -16,10 +17,6 @@ def log(tmp_path, example_answers):
 
 def names(project):
     return [each.name for each in project.categories.all()]
-
-
-def open_card(person):
-    person.page.get_by_role("link", name="Label", exact=True).click()
 
 
 def at_proposal(person, number):
@@ -61,7 +58,7 @@ def test_from_a_bare_log_to_a_categorized_download(serve, visit, log, tmp_path, 
     person.sees("Every proposal is decided.")
     assert len(names(project)) > 8 and not {dismissed, merged} & set(names(project))
 
-    open_card(person)
+    person.open_card()
     query = person.query
     person.page.keyboard.type("Odd one")
     person.press("Shift+Enter", "Enter")
@@ -84,11 +81,11 @@ def test_the_card_works_with_no_list(serve, visit, log, tmp_path, labels_of):
     project.import_data(queries=log)
     person = visit(serve(project.folder).url)
     at_proposal(person, 1)
-    for page in ("Label many", "Topics", "Review", "Categories", "Team", "Progress", "Shares", "Data"):
+    for page in PAGES:
         person.open(page)
         person.waits()
         assert all("no categories yet" in text for text in person.page.locator(".notice.error").all_text_contents())
-    open_card(person)
+    person.open_card()
     query = person.query
     person.page.keyboard.type("\\")
     person.press("Shift+Enter")
@@ -123,7 +120,7 @@ def test_a_missing_category_is_shown_proposed_and_asked_again(serve, visit, log,
         if project.status().queued and project.desk.deal("other", "me").cards[0].earlier == ():
             break
         person.page.wait_for_timeout(200)
-    open_card(person)
+    person.open_card()
     expect(person.page.locator(".earlier")).to_contain_text("It was: none applies")
     expect(person.page.locator(".pick.proposed")).to_have_text(missing)
     assert example_answers[person.query][0] == missing

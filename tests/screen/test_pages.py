@@ -159,7 +159,9 @@ def test_text_that_looks_active_shows_as_typed_on_every_page(tmp_path, serve, vi
     person.open("Progress")
     person.sees(unused)
     person.open("Data")
-    page.locator("input[type=file]").set_input_files({"name": "a$ap ke$ha.txt", "mimeType": "", "buffer": b"more\n"})
+    page.locator("input[type=file]").first.set_input_files(
+        {"name": "a$ap ke$ha.txt", "mimeType": "", "buffer": b"more\n"}
+    )
     person.click("Import")
     person.sees("queries: a$ap ke$ha.txt")
     person.open("Topics")

@@ -32,5 +32,5 @@ def test_a_dated_log_comes_back_with_categories_and_gives_shares_by_month(exampl
     person.waits()
     assert page.get_by_role("img", name="by month").evaluate("(image) => image.naturalWidth") > 0
     assert set(downloaded(person, "shares.csv")["group"]) == {"2024-01", "2024-02", "(no date)"}
-    person.open("Label")
+    person.open_card()
     expect(page.locator(".pace")).to_contain_text("of traffic checked")

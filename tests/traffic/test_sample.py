@@ -14,7 +14,7 @@ def sample_of(project):
 def test_answers_from_a_spreadsheet_give_a_score_and_are_not_trained_on(make, log, answer):
     project = make(log)
     answer(project, project.select(40))
-    with pytest.raises(UserError, match="30 more answers .* 300 more cards .* --count 30 --strategy sample"):
+    with pytest.raises(UserError, match="30 more answers .* 300 more cards .* --count N --strategy sample"):
         project.evaluate()
     asked = project.select(60, "sample")
     assert project.select(60, "sample") == asked and not set(asked) & set(project.select(200))

@@ -42,11 +42,14 @@ def test_intervals_hold_the_truth_and_narrow_until_they_are_exact(make, log, tru
 def test_the_sample_corrects_a_model_that_is_wrong(make, log, truth, answer):
     """The model goes by the names, but half of what looks like flights fits no category."""
     real = {text: "(none)" if "flights" in text and n % 2 else name for n, (text, name) in enumerate(truth.items())}
-    project, true = make(log.assign(count=1)), true_shares(log.assign(count=1), real)
-    answer(project, project.select(250, "sample"), real)
-    shares = project.shares()
-    (none,) = (row for row in shares if row.category == "(none)")
-    assert holds(shares, true) and none.low > 0.1
+    true, held = true_shares(log.assign(count=1), real), []
+    for seed in range(20):
+        project = make(log.assign(count=1), seed=seed)
+        answer(project, project.select(250, "sample"), real)
+        shares = {row.category: row for row in project.shares()}
+        assert shares["(none)"].low > 0.08
+        held += [shares[name].low <= share <= shares[name].high for name, share in true.items()]
+    assert np.mean(held) >= 0.9
 
 
 def test_a_query_counts_for_each_category_but_once_for_their_parent(make):

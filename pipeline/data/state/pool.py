@@ -32,6 +32,7 @@ class Pool:
     imports: list[Import]
     logged: np.ndarray  # by query id, whether an import of queries holds it
     drawn: SampleRecord = SampleRecord()
+    ends: tuple[tuple[float, int], ...] = ()  # each standing import's time, and one more than its highest query id
     _audits: dict[int, RandomSample] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -82,6 +83,10 @@ class Pool:
     def has(self, query: int) -> bool:
         return query < len(self.inside) and bool(self.inside[query])
 
+    def first_after(self, time: float) -> int:
+        """Ids are given in order of arrival, so the queries from this one on were imported after that time."""
+        return max((end for imported, end in self.ends if imported <= time), default=0)
+
     def count(self, query: int) -> int:
         return int(self.counts[query]) if query < len(self.counts) else 0
 
@@ -115,7 +120,8 @@ class Pool:
 def read_pool(work: WorkTransaction) -> Pool:
     imports = work.imports()
     standing = [(imports[number - 1], rows) for number, rows in standing_rows(work).items()]
-    size = 1 + max((int(rows.queries.max(initial=-1)) for _, rows in standing), default=-1)
+    ends = tuple((record.time, 1 + int(rows.queries.max(initial=-1))) for record, rows in standing)
+    size = max((end for _, end in ends), default=0)
     # Python's integers cannot overflow. Only a store from before the limit was checked at import needs them.
     kind = np.int64 if total_count(rows for _, rows in standing) <= LARGEST_TOTAL else object
     logged, labelled = np.zeros(size, kind), np.zeros(size, kind)
@@ -134,7 +140,7 @@ def read_pool(work: WorkTransaction) -> Pool:
     counts = np.where(in_log, logged, labelled)
     if kind is object:
         counts = (counts // (1 + counts.sum() // int(LARGEST_TOTAL))).astype(np.int64)  # keeps their proportions
-    return Pool(counts, np.flatnonzero((in_log | in_labels) & (counts == 0)), judges, imports, in_log)
+    return Pool(counts, np.flatnonzero((in_log | in_labels) & (counts == 0)), judges, imports, in_log, ends=ends)
 
 
 def standing_rows(work: WorkTransaction) -> dict[int, ImportRows]:

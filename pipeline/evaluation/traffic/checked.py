@@ -36,7 +36,7 @@ def traffic_right(model: TrainedModel, snapshot: Snapshot) -> TrafficRight:
     weights = evidence.sample_weights(counts.sum(axis=1))
     correction = fit_correction(guesses.max(axis=1, keepdims=True), is_right[:, None], weights, np.array([spread]))
     chunks = (chunk.max(axis=1, keepdims=True) for chunk in evidence.chunks(scored.queries))
-    rest = estimate_totals(scored.weights, scored.chances, chunks, correction, add_up_to_one=False)
+    rest = estimate_totals(scored.weights, scored.chances, chunks, correction)
     right = checked + rest.estimate.item()
     figures = np.clip([checked, right, max(right - rest.below.item(), checked), right + rest.above.item()], 0, 1)
     return TrafficRight(*figures.tolist())

@@ -13,6 +13,8 @@ DEGREES_OF_FREEDOM = 4  # heavy tails: now and then a category's name misleads t
 LEAST_SPREAD, SPREAD_WITHOUT_EXAMPLES = 0.4, 0.6
 EXAMPLES_TO_BELIEVE = 1
 SHARPENING = 1.15
+BALANCING_ROUNDS = 30
+EVEN_DOUBT = 1.0  # added to the errors seen and to those expected, so that one surprise does not decide their ratio
 UNFORESEEN = 0.01  # of each query's probability, spread evenly: no category is impossible
 
 
@@ -23,6 +25,20 @@ class Correction:
     low: np.ndarray
     middle: np.ndarray
     high: np.ndarray
+    together: np.ndarray | None = None  # where a query has one category: factors on probabilities that add up to one
+
+    def best(self, probabilities: np.ndarray) -> np.ndarray:
+        return shifted(probabilities, self.middle) if self.together is None else _scaled(probabilities, self.together)
+
+    def for_one_category(self, probabilities: np.ndarray, weights: np.ndarray) -> "Correction":
+        """Scaling each query back to one would undo part of the shifts, so factors are found that keep their sums."""
+        factors = np.ones_like(self.middle)
+        if weights.any():
+            wanted = weights @ shifted(probabilities, self.middle)
+            for _ in range(BALANCING_ROUNDS):
+                factors *= wanted / (weights @ _scaled(probabilities, factors))
+                factors /= factors.max()
+        return replace(self, together=factors)
 
     def doubting(self, examples: np.ndarray) -> "Correction":
         """A category that people have seldom given may hardly occur, however often the model sees it."""
@@ -44,6 +60,11 @@ def shifted(probabilities: np.ndarray, factors: np.ndarray | float) -> np.ndarra
     return raised / (raised + (1 - probabilities))
 
 
+def _scaled(probabilities: np.ndarray, factors: np.ndarray) -> np.ndarray:
+    raised = probabilities * factors
+    return raised / raised.sum(axis=1, keepdims=True)
+
+
 def spreads_of(examples: np.ndarray) -> np.ndarray:
     return LEAST_SPREAD + SPREAD_WITHOUT_EXAMPLES / np.sqrt(1 + examples)
 
@@ -52,12 +73,23 @@ def fit_correction(
     probabilities: np.ndarray, truth: np.ndarray, weights: np.ndarray, spreads: np.ndarray
 ) -> Correction:
     """From sampled queries that stand for `weights` of the traffic. Uneven weights count as fewer answers."""
-    beliefs = -(DEGREES_OF_FREEDOM + 1) / 2 * np.log1p(np.square(SHIFTS[:, None] / spreads) / DEGREES_OF_FREEDOM)
-    if weights.any():
-        weights = weights * (weights.sum() / np.square(weights).sum())
-        found = weights @ truth
-        for belief, shift in zip(beliefs, SHIFTS, strict=True):
-            belief += shift * found - weights @ np.log1p(probabilities * np.expm1(shift))
+    prior = -(DEGREES_OF_FREEDOM + 1) / 2 * np.log1p(np.square(SHIFTS[:, None] / spreads) / DEGREES_OF_FREEDOM)
+    if not weights.any():
+        return _quantiles(prior)
+    weights = weights * (weights.sum() / np.square(weights).sum())
+    found = weights @ truth
+    evidence = np.array([shift * found - weights @ np.log1p(probabilities * np.expm1(shift)) for shift in SHIFTS])
+    first = _quantiles(prior + evidence)
+    # A model that is too sure errs more than it expects to, and its sample then says less than it seems to.
+    chances = shifted(probabilities, first.middle)
+    excess = (weights @ np.square(truth - chances) + EVEN_DOUBT) / (weights @ (chances * (1 - chances)) + EVEN_DOUBT)
+    widened = _quantiles(prior + evidence / excess.clip(min=1))
+    low, high = (first.middle * each / widened.middle for each in (widened.low, widened.high))
+    return Correction(low, first.middle, high)
+
+
+def _quantiles(beliefs: np.ndarray) -> Correction:
+    """From the log density of each shift, (shifts, categories)."""
     masses = np.exp(beliefs - beliefs.max(axis=0))
     below = (np.cumsum(masses, axis=0) - masses / 2) / masses.sum(axis=0)
     quantiles = np.array([np.interp([0.025, 0.5, 0.975], each, SHIFTS) for each in below.T])

@@ -122,8 +122,7 @@ def _estimate(evidence: Evidence, groups: Groups, parents: sparse.csr_array) -> 
             likeliest.append(rolled.argmax(axis=1))
             yield rolled
 
-    correction, is_single = _correction(evidence, groups, parents), snapshot.settings.max_labels == 1
-    rest = estimate_totals(scored.weights @ sums, scored.chances, chunks(), correction, is_single)
+    rest = estimate_totals(scored.weights @ sums, scored.chances, chunks(), _correction(evidence, groups, parents))
     # A group too small for any of its queries to be scored is guessed to be typical, but could lie anywhere.
     typical = rest.estimate[0] / ((scored.weights @ sums)[:, [0]].sum() or 1)
     middle = exact + rest.estimate + np.outer(scored.unreached @ sums, typical)
@@ -162,10 +161,9 @@ def _correction(evidence: Evidence, groups: Groups, parents: sparse.csr_array) -
     spreads[-1] += NONE_SPREAD / (1 + evidence.labels_on_the_log / LABELS_TO_HALVE_NONE)
     truth = (evidence.truth(sample.answers) @ parents).sign().toarray()
     weights = evidence.sample_weights(groups.counts.sum(axis=1))
-    correction = fit_correction(
-        _roll(evidence, evidence.probabilities(sample.queries), parents), truth, weights, spreads
-    )
-    return correction.doubting(examples + truth.sum(axis=0))
+    probabilities = _roll(evidence, evidence.probabilities(sample.queries), parents)
+    correction = fit_correction(probabilities, truth, weights, spreads).doubting(examples + truth.sum(axis=0))
+    return correction.for_one_category(probabilities, weights) if snapshot.settings.max_labels == 1 else correction
 
 
 def _leaders(

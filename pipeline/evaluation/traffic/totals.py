@@ -33,7 +33,6 @@ def estimate_totals(
     chances: np.ndarray,
     chunks: Iterable[np.ndarray],
     correction: Correction,
-    add_up_to_one: bool,
 ) -> Totals:
     """`weights` is (queries, sums), already divided by the `chances` with which the queries were scored.
 
@@ -42,7 +41,7 @@ def estimate_totals(
     sums, start = np.zeros((8, weights.shape[1], len(correction.middle))), 0
     for probabilities in chunks:
         rows = slice(start, start := start + len(probabilities))
-        sums += _moments(weights[rows], chances[rows, None], probabilities, correction, add_up_to_one)
+        sums += _moments(weights[rows], chances[rows, None], probabilities, correction)
     estimate, if_low, if_high, doubt, luck, lopsided, drawn, drawn_squares = sums
     masses = weights.sum(axis=0)[:, None]
     mean, mean_doubt = (each[0] / (masses[0] or 1) for each in (estimate, doubt))
@@ -60,11 +59,9 @@ def estimate_totals(
     return Totals(estimate, below, above)
 
 
-def _moments(
-    weights: sparse.csr_array, chances: np.ndarray, given: np.ndarray, correction: Correction, add_up_to_one: bool
-) -> np.ndarray:
+def _moments(weights: sparse.csr_array, chances: np.ndarray, given: np.ndarray, correction: Correction) -> np.ndarray:
     low, middle, high = (shifted(given, each) for each in (correction.low, correction.middle, correction.high))
-    best = middle / middle.sum(axis=1, keepdims=True) if add_up_to_one else middle
+    best = correction.best(given)
     doubt = best * (1 - best)
     luck = np.maximum(low * (1 - low), high * (1 - high)).clip(min=doubt)  # at the correction's less sure end
     first, second, third = weights.T, weights.power(2).T, weights.power(3).T

@@ -33,7 +33,7 @@ def delimited_table(text: TextFile, extension: str, expected: Expected) -> Table
     is_quoted = separator != "\t" or may_quote and _is_well_quoted(text, separator)
     blocks = _csv_blocks(text, separator) if is_quoted else _split_blocks(text, separator, extension == ".tsv")
     if position is None and expected.header_row is None and not expected.every_row:
-        blocks = without_titles(blocks, head, separator == "\t", text.reading)
+        blocks = without_titles(blocks, head if is_quoted else _tabbed_head(text), separator == "\t", text.reading)
     return below_header(blocks, position, expected, text.reading, check_width=is_quoted)
 
 
@@ -100,15 +100,19 @@ def _evenness(rows: list[Row]) -> float:
 def _head(text: TextFile, separator: str) -> list[Row]:
     rows: list[Row] = []
     if separator == "\t":  # a line a row, since an open quote may be just a quote
-        return [[value.strip('"') for value in line.rstrip("\r\n").split("\t")] for line in text.head]
+        return [[value.strip('"') for value in row] for row in _tabbed_head(text)]
     with suppress(csv.Error):
         rows.extend(csv.reader(text.head, delimiter=separator, skipinitialspace=True))
     return rows
 
 
+def _tabbed_head(text: TextFile) -> list[Row]:
+    return [line.rstrip("\r\n").split("\t") for line in text.head]
+
+
 def _quotes_later_cells(text: TextFile, expected: Expected) -> bool:
     """Quotes around a query may be the searcher's own. Around a category, they are a spreadsheet's."""
-    later = (value for line in text.head for value in line.rstrip("\r\n").split("\t")[1:20])
+    later = (value for row in _tabbed_head(text) for value in row[1:20])
     return any(
         value.startswith('"')
         and value.endswith('"')
