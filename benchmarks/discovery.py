@@ -17,7 +17,7 @@ from sklearn.metrics import adjusted_mutual_info_score
 from sklearn.metrics.cluster import contingency_matrix
 
 from benchmarks.data_sets import DATA_SETS, NONE, Labelled, labelling_job, present, split
-from benchmarks.jobs import SEEDS, Bench, Tables, by_columns
+from benchmarks.jobs import SEEDS, Bench, Tables, by_columns, mean_only
 from pipeline import Project
 from pipeline.features.embeddings import embed, encoders_of
 from pipeline.features.sample import load_sample
@@ -69,10 +69,7 @@ def _with_a_quarter_missing(
     count = round(PROPOSALS_PER_MISSING * len(missing))
     with _project(bench, name, intents[len(missing) :], truth, seed) as project:
         yield "Missing intents that lead a proposal, with no labels", _led(truth, _proposals(project, count), missing)
-        for _ in range(LABELS // ROUND):
-            picked = map(query_key, project.select(ROUND))
-            rows = [(key, NONE if truth[key] in missing else truth[key]) for key in picked]
-            project.import_data(labels=pd.DataFrame(rows, columns=["query", "category"]))
+        _label(project, truth, missing, LABELS)
         yield "Missing intents that lead a proposal", _led(truth, _proposals(project, count), missing)
         for added, words in ((missing[:FEW_ADDED], f"{FEW_ADDED} are"), (missing, "all are")):
             for intent in added:
@@ -94,7 +91,8 @@ def _project(
     with tempfile.TemporaryDirectory(dir=bench.work) as folder:
         shutil.copytree(encoded.folder / "derived.lmdb", Path(folder) / "derived.lmdb")
         project = Project.init(folder, categories, 1, seed=seed)
-        project.import_data(queries=list(truth))
+        if truth:
+            project.import_data(queries=list(truth))
         yield project
 
 
@@ -146,3 +144,40 @@ def _bertopic(bench: Bench, project: Project, truth: dict[str, str], seed: int) 
         "BERTopic: CPU seconds": found["seconds"],
         "BERTopic: CPU seconds of a second run in the same process": found["seconds_again"],
     }
+
+
+def new_topic(bench: Bench) -> Tables:
+    """Half of the pool is January, and is labelled. February is the other half, with intents that no category names."""
+    scores: Scores = defaultdict(list)
+    for name in present(bench, "Banking77", "HWU64"):
+        truth = _truth(split(bench, DATA_SETS[name])[0])
+        for seed in SEEDS:
+            for row, value in _with_a_new_month(bench, name, truth, seed):
+                scores[row, name].append(value)
+    yield f"{FEW_ADDED} intents that are new in the second month", by_columns("Measure", scores, mean_only)
+
+
+def _with_a_new_month(bench: Bench, name: str, truth: dict[str, str], seed: int) -> Iterator[tuple[str, float]]:
+    rng = np.random.default_rng(seed)
+    intents = rng.permutation(sorted(set(truth.values()))).tolist()
+    new = intents[:FEW_ADDED]
+    january = [key for key, intent in truth.items() if intent not in new and rng.random() < 0.5]
+    with _project(bench, name, intents[FEW_ADDED:], {}, seed) as project:
+        project.import_data(queries=pd.DataFrame({"query": january, "date": "2024-01-15"}))
+        _label(project, truth, new, LABELS)
+        february = pd.DataFrame({"query": sorted(truth.keys() - january), "date": "2024-02-15"})
+        project.import_data(queries=february)
+        yield 'True rise of "none"', february["query"].map(truth).isin(new).mean()
+        for when in ("before any new label", f"after {ROUND} more"):
+            rows = [row for row in project.shares("month") if row.change is not None]
+            yield f"Its estimate, {when}", next(row.change or 0 for row in rows if row.category == NONE)
+            rises = [row for row in rows if (row.change_low or 0) > 0 and row.category != NONE]
+            yield f"Clear rises in other categories, {when}", len(rises)
+            yield f"New intents that lead a proposal, {when}", _led(truth, _proposals(project, None), new)
+            _label(project, truth, new, ROUND)
+
+
+def _label(project: Project, truth: dict[str, str], missing: list[str], count: int) -> None:
+    for _ in range(count // ROUND):
+        rows = [(key, NONE if truth[key] in missing else truth[key]) for key in map(query_key, project.select(ROUND))]
+        project.import_data(labels=pd.DataFrame(rows, columns=["query", "category"]))

@@ -18,6 +18,7 @@ PARTS = {
     "first-labels": "first_labels.first_labels",
     "no-list": "discovery.no_list",
     "missing": "discovery.missing_categories",
+    "new-topic": "discovery.new_topic",
     "machine": "machine_answers.machine_answers",
     "models": "model_tables.model_tables",
     "packed": "shipping.packed_scores",

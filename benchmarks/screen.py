@@ -48,7 +48,7 @@ STOPWATCH = """(selectors) => {
 }"""
 
 
-def key_press_latency(project_folder: Path, presses: int = 100) -> dict[str, float]:
+def key_press_latency(project_folder: Path, presses: int = 40) -> dict[str, float]:
     """95th percentiles in milliseconds, with the model learning in the background."""
     with _window() as page:
         with serving(project_folder) as url:
@@ -56,14 +56,16 @@ def key_press_latency(project_folder: Path, presses: int = 100) -> dict[str, flo
             page.locator(".terms:not(:empty)").wait_for()
             laps = []
             for _ in range(presses):
+                typed = _timed_press(page, "e", (".options", "*"))
                 page.locator(".options li").first.click()
-                laps.append(_timed_press(page, "Enter", (".query", ":not(:empty)"), (".status", "[data-state=saved]")))
+                saved = _timed_press(page, "Enter", (".query", ":not(:empty)"), (".status", "[data-state=saved]"))
+                laps.append(typed + saved)
         with _bare_app() as url:
             page.goto(url)
             page.get_by_test_id("stText").wait_for()
             bare = [_timed_press(page, "k", ("[data-testid=stText]", "*"))[0] for _ in range(presses)]
-    next_query, saved = np.percentile(laps, 95, axis=0).tolist()
-    return {"next_query_ms": next_query, "saved_ms": saved, "bare_button_ms": float(np.percentile(bare, 95))}
+    figures = *np.percentile(laps, 95, axis=0).tolist(), float(np.percentile(bare, 95))
+    return dict(zip(("type_ahead_ms", "next_query_ms", "saved_ms", "bare_button_ms"), figures, strict=True))
 
 
 def first_prototype_seconds(project_folder: Path) -> dict[str, float]:

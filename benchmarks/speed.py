@@ -1,6 +1,5 @@
 """Times the commands, the screen and the Python calls by pool size, and the kernels beside their peers."""
 
-import json
 import os
 import shutil
 import subprocess
@@ -126,9 +125,10 @@ def _command_costs(bench: Bench, folder: Path, size: int) -> Iterator[tuple[str,
     yield "predict --fast, first", protolabel("predict", folder, "--fast", "--output", output)
     yield "predict --fast, again", protolabel("predict", folder, "--fast", "--output", output)
     yield "select, again", protolabel("select", folder, "--count", 50)
-    for command in ("cluster", "evaluate", "report", "status"):
+    for command in ("cluster", "evaluate", "shares", "discover", "mistakes", "report", "status"):
         yield command, protolabel(command, folder)
     yield "export", protolabel("export", folder, "--output", bench.work / "labels.csv")
+    yield from _occasional_commands(bench, _copy(folder))
     yield from _screen_and_python(folder)
     added = bench.work / "added.txt"
     added.write_text("".join(f"added query {number}\n" for number in range(100)))
@@ -141,6 +141,31 @@ def _command_costs(bench: Bench, folder: Path, size: int) -> Iterator[tuple[str,
     project.correct({text: f"{text} corrected" for text in texts})
     yield "features, after 100 corrections", protolabel("features", changed)
     yield "predict, first", protolabel("predict", folder, "--output", output)
+
+
+def _occasional_commands(bench: Bench, folder: Path) -> Iterator[tuple[str, object]]:
+    made, listed = bench.work / "made", bench.data / "kdd2005" / "Categories.txt"
+    shutil.rmtree(made, ignore_errors=True)
+    made.mkdir()
+    first, second = Project(folder).workspace.queries().texts([0, 1])
+    steps = {
+        "init": ("init", made / "new", "--categories", listed),
+        "pack": ("pack", folder, "--output", made / "model"),
+        "evaluate --against": ("evaluate", folder, "--against", made / "model"),
+        "predict FILE, 1,000 queries": ("predict", made / "model", "--input", _pool_file(bench, 1000)),
+        "suggest --dry-run": ("suggest", folder, "--count", 100, "--dry-run"),
+        "experiment": ("experiment", folder, "--budget", 50),
+        "sweep": ("sweep", folder),
+        "exchange --cluto": ("exchange", folder, "--cluto", made / "matrix"),
+        "backup": ("backup", folder, made / "backup"),
+        "categories add": ("categories", "add", folder, "Boats"),
+        "categories rename": ("categories", "rename", folder, "Boats", "Ships"),
+        "categories merge": ("categories", "merge", folder, "Ships", "Living\\Travel & Vacation"),
+        "correct": ("correct", folder, first, f"{first} corrected"),
+        "undo": ("undo", folder),
+        "forget": ("forget", folder, second),
+    }
+    yield from ((name, protolabel(*step)) for name, step in steps.items())
 
 
 def _screen_and_python(folder: Path) -> Iterator[tuple[str, object]]:
@@ -164,11 +189,12 @@ def _screen_and_python(folder: Path) -> Iterator[tuple[str, object]]:
 
 
 def _against_the_usual_stack(bench: Bench, project: Project, costs: dict) -> Iterator[tuple[str, str]]:
-    """sentence-transformers (scaled up from a sample), then BisectingKMeans, then LinearSVC."""
+    """Starting sentence-transformers, encoding (scaled up from a sample), then BisectingKMeans, then LinearSVC."""
     snapshot, table = project.workspace.snapshot(), project.workspace.queries()
     keys = table.keys(snapshot.pool.queries)
     rows = _vectors(project, keys)
-    encoding = _encoding(bench, keys)["peer_seconds"] * max(len(keys) / ENCODED_BY_PEER, 1)
+    sampled = _encoding(bench, keys)
+    encoding = sampled["peer_start"] + sampled["peer_seconds"] * max(len(keys) / ENCODED_BY_PEER, 1)
     to_prototype = (
         encoding + timed(lambda: BisectingKMeans(min(CLUSTERS, len(keys) // 10), random_state=0).fit(rows))[0]
     )
@@ -200,7 +226,8 @@ def _encoding(bench: Bench, keys: list[str]) -> Row:
         "least": float(cosines.min()),
         "over 0.99": float((cosines > 0.99).mean()),
     }
-    return {"seconds": seconds, "peer_seconds": json.loads(peer.output), **quality}
+    encoding, warming = map(float, peer.output.split())
+    return {"seconds": seconds, "peer_seconds": encoding, "peer_start": peer.seconds - encoding - warming, **quality}
 
 
 def _vectors(project: Project, keys: list[str]) -> np.ndarray:

@@ -14,10 +14,10 @@ from benchmarks.data_sets import DATA_SETS, labelling_job, present, split
 from benchmarks.jobs import SEEDS, Bench, Tables, by_columns, mean_only
 from benchmarks.measure import protolabel
 from benchmarks.speed import _pool_file
+from benchmarks.sureness import score_interval_holds, with_random_answers
 from pipeline import Project
 from pipeline.data.edits.spellings import find_queries
 from pipeline.data.state.labels import Categories
-from pipeline.data.state.sample_answers import unasked
 from pipeline.data.state.snapshot import Snapshot
 from pipeline.data.workspace import Workspace
 from pipeline.evaluation.experiment.simulation import score_on, simulate, with_settings
@@ -29,7 +29,6 @@ from pipeline.evaluation.traffic.shares import NONE, traffic_shares
 from pipeline.normalise import query_key
 from pipeline.numerics.metrics import Z_95
 from pipeline.training.stage import TrainedModel, load_model
-from stores.records import Answer, Entry
 
 LABELS, RANDOM_LABELS = 300, 30
 EXPONENT = 1.0  # of the made-up Zipf counts
@@ -48,7 +47,10 @@ def traffic(bench: Bench) -> Tables:
             (unweighted,) = simulate(scratch, with_settings(start, follow_traffic=False), known, "adaptive", (LABELS,))
             for column, snapshot in (
                 (f"{LABELS} picked", picked),
-                (f"{LABELS - RANDOM_LABELS} picked, {RANDOM_LABELS} random", _with_sample(fewer, known)),
+                (
+                    f"{LABELS - RANDOM_LABELS} picked, {RANDOM_LABELS} random",
+                    with_random_answers(fewer, known, RANDOM_LABELS),
+                ),
                 ("follow_traffic off", unweighted),
             ):
                 for measure, value in _measures(scratch, snapshot, known):
@@ -99,12 +101,6 @@ def _with_counts(snapshot: Snapshot, known: Known, counts: np.ndarray) -> Snapsh
     return replace(snapshot, pool=replace(pool, counts=counts, uncounted=pool.queries[counts[pool.queries] == 0]))
 
 
-def _with_sample(snapshot: Snapshot, known: Known) -> Snapshot:
-    asked = unasked(snapshot, snapshot.random_sample)[:RANDOM_LABELS]
-    entry = Entry(0, "audit", tuple(Answer(query, "simulated", known[query]) for query in asked))
-    return replace(snapshot, labels=snapshot.labels.after([entry]))
-
-
 def _measures(workspace: Workspace, snapshot: Snapshot, known: Known) -> Iterator[tuple[str, float]]:
     model, queries = load_model(workspace, snapshot), np.array(list(known))
     weights, truth = (
@@ -118,6 +114,9 @@ def _measures(workspace: Workspace, snapshot: Snapshot, known: Known) -> Iterato
     yield "traffic right", right
     yield "traffic right, as estimated", estimate.right
     yield "its interval holds the truth", estimate.low <= right <= estimate.high
+    if not snapshot.labels.blind:
+        yield "intervals of F1 that hold the truth", score_interval_holds(model, known)
+        yield "intervals of F1 by counts that hold the truth", score_interval_holds(model, known, by_counts=True)
     yield "accuracy on the test file", score_on(workspace, snapshot, held_out(snapshot)).f1
 
     true = dict(zip([*model.category_names, NONE], weights @ truth, strict=True))

@@ -13,6 +13,7 @@ from sklearn.svm import LinearSVC
 
 from benchmarks.data_sets import DATA_SETS, Labelled, split
 from benchmarks.jobs import Bench, Row, Tables
+from benchmarks.screen import key_press_latency
 from pipeline import Project
 from pipeline.evaluation.held_out import held_out
 from pipeline.features.embeddings import embed, encoders_of
@@ -32,14 +33,17 @@ def many_categories(bench: Bench) -> Tables:
     every = [line.split(" - ", 1)[1] for line in listed.read_text(encoding="utf-8").splitlines() if " - " in line]
     web = (bench.data / "web-queries" / "queries.txt").read_text(encoding="utf-8").splitlines()[:POOL]
     rows = []
-    for names in (every[::10], every):
+    for names in (every[::84], every[::10], every):
         rng = np.random.default_rng(0)
         phrases = [Labelled(phrase.format(category_levels(name)[-1]), (name,)) for name in names for phrase in PHRASES]
         phrases = [phrases[row] for row in rng.permutation(len(phrases))]
-        labels, scored = phrases[:MADE_UP_LABELS], phrases[MADE_UP_LABELS : 2 * MADE_UP_LABELS]
+        count = min(MADE_UP_LABELS, len(phrases) // 2)
+        labels, scored = phrases[:count], phrases[count : 2 * count]
         project = _project(bench.work / f"{len(names)} categories", names, labels, scored, web)
-        rows.append({"Categories": len(names)} | _measured(project))
-    yield f"Training on Google's taxonomy, with {MADE_UP_LABELS:,} made-up labels", rows
+        rows.append(
+            {"Categories": len(names), "Labels": count} | _measured(project) | key_press_latency(project.folder)
+        )
+    yield "Training and labelling on Google's taxonomy, with made-up labels", rows
 
 
 def many_labels(bench: Bench) -> Tables:

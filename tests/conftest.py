@@ -10,6 +10,7 @@ import pytest
 
 from pipeline import Project
 from pipeline.project.demo import EXAMPLE, make_demo
+from tests.mock_endpoint import MockEndpoint
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 CATEGORIES = ["Living\\Travel", "Living\\Food & Cooking", "Shopping\\Bargains", "Computers\\Hardware", "Sports\\Tennis"]
@@ -144,3 +145,17 @@ def network():
 
     with ExitStack() as made:
         yield make
+
+
+@pytest.fixture(autouse=True)
+def no_ambient_endpoint(monkeypatch):
+    for name in list(os.environ):
+        if name.startswith("OPENAI_") or name in ("PROTOLABEL_ENDPOINT", "PROTOLABEL_MODEL", "PROTOLABEL_API_KEY"):
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def endpoint(example_answers):
+    mock = MockEndpoint(example_answers)
+    yield mock
+    mock.close()

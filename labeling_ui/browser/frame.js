@@ -72,7 +72,7 @@ class Frame {
 
   // A new element each time, so that a repeated message is seen and heard again.
   say(text, tone) {
-    const close = Object.assign(element("button", "close"), { ariaLabel: "Dismiss", onclick: () => message.remove() });
+    const close = Object.assign(element("button", "close"), { ariaLabel: "Close", onclick: () => message.remove() });
     const message = element("div", `notice ${tone}`, element("span", "", text), close);
     this.messages.append(Object.assign(message, { role: tone === "error" ? "alert" : "status" }));
     return message;

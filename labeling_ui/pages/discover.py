@@ -86,6 +86,7 @@ def _current(project: Project, now: Round) -> None:
     with st.container(border=True):
         st.caption(f"Proposal {now.place + 1:,} of {len(now.items):,}")
         with st.form(f"proposal {subject}", border=False):
+            buttons = st.container(horizontal=True)  # first, so that they stay under the pointer
             if isinstance(item, Proposal):
                 accept = _new_category(project, now, item, f"name {subject}")
             elif isinstance(item, Split):
@@ -93,7 +94,7 @@ def _current(project: Project, now: Round) -> None:
             else:
                 line(f"Merge “{item.category}” into “{item.into}”? This cannot be undone.", item.reason)
                 accept = partial(project.categories.merge, item.category, item.into)
-            with st.container(horizontal=True):
+            with buttons:
                 # A merge is final, so it has no key that a person who is accepting in a row would press.
                 key = None if isinstance(item, Merge) else "A"
                 submit_button("Accept", subject, now.deciding(accept, "accepted"), type="primary", shortcut=key)

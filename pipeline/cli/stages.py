@@ -163,7 +163,7 @@ def _summary_lines(evaluation: "Evaluation") -> Iterator[str]:
     if evaluation.baseline:
         yield f"Always the commonest categories: F1 {evaluation.baseline.f1:.4f}"
     three = f"; three: {evaluation.three_right:.1%}" if evaluation.three_right else ""
-    yield f"At least one right category: {evaluation.one_right:.1%} of distinct queries{three}"
+    yield f"At least one right category: {evaluation.one_right:.1%} of distinct queries that have one{three}"
     if evaluation.weighted_f1_interval:
         low, high = evaluation.weighted_f1_interval
         figures = f"F1 {evaluation.weighted_f1:.4f} (95% interval {low:.3f} to {high:.3f})"

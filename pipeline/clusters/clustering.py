@@ -75,8 +75,8 @@ def _build(workspace: Workspace, snapshot: Snapshot) -> ClusterTree:
         placement.assignment[:] = spread_solution(snapshot, solution, sample)
         placed = np.flatnonzero(placement.assignment[queries] != UNPLACED)
         queries, rows = queries[placed], rows[placed]
-        own = placement.assignment[queries]
-        found = Clustering(own, tree_over(cluster_sums(rows, own, int(solution.clusters.max()) + 1)))
+        assignment = placement.assignment[queries]
+        found = Clustering(assignment, tree_over(cluster_sums(rows, assignment, int(solution.clusters.max()) + 1)))
     else:
         found = bisecting_kmeans(rows, cluster_count(snapshot), snapshot.settings.seed, REFINE_PASSES)
         placement.assignment[queries] = found.assignment
@@ -132,7 +132,7 @@ def _terms(words: TermCounts, found: Clustering) -> list[ClusterTerms]:
     if all(each.name for each in shared):
         return shared
     every = tree_terms(words, found.assignment, found.merges)
-    return [own if own.name else other for own, other in zip(shared, every, strict=True)]
+    return [first if first.name else other for first, other in zip(shared, every, strict=True)]
 
 
 def _ranked(placement: Placement) -> np.ndarray:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse, special
 
-from pipeline.numerics.vectors import Rows, cluster_sums, paired_dots, squared_lengths
+from pipeline.numerics.vectors import Rows, all_dots, cluster_sums, paired_dots, squared_lengths
 
 SAMPLED_ROWS = 2000
 # The least score for each word, set on web queries and Banking77. k-means on pure noise scores about 0.1.
@@ -103,7 +103,7 @@ def _tightness(size: int, score: float) -> str:
 def _pair_deviation(rows: Rows) -> float:
     """The standard deviation of the cosine of two different rows, from a fixed sample."""
     sample = rows[np.random.default_rng(0).permutation(rows.shape[0])[:SAMPLED_ROWS]]
-    cosines = sample @ sample.T if isinstance(sample, np.ndarray) else (sample @ sample.T).toarray()
+    cosines = all_dots(sample, sample)
     return float(cosines[~np.eye(len(cosines), dtype=bool)].std()) if len(cosines) > 1 else 0.0
 
 

@@ -103,9 +103,9 @@ def node_row(workspace: Workspace, snapshot: Snapshot, tree: ClusterTree, node: 
 
     def quality() -> ClusterQuality:
         sample = load_sample(workspace, snapshot)
-        own = tree.clusters_of(sample.queries)
-        placed = np.flatnonzero(own != UNPLACED)
-        return cluster_quality(judged_rows(sample, placed), outside[own[placed]], 2)
+        cluster_of = tree.clusters_of(sample.queries)
+        placed = np.flatnonzero(cluster_of != UNPLACED)
+        return cluster_quality(judged_rows(sample, placed), outside[cluster_of[placed]], 2)
 
     clusters, indicators = placed_labels(snapshot, tree)
     examples = _examples(tree.members(node), *_showable(snapshot))

@@ -31,10 +31,10 @@ def topics(snapshot: Snapshot, tree: ClusterTree, model: TrainedModel | None) ->
     names = (*model.category_names, UNCOVERED) if model else ()
     votes = tree.leaves @ _votes(tree, model) if model else np.zeros((len(children), 1))
     nodes = []
-    for node, own in enumerate(votes):
-        category = names[own.argmax()] if own.any() else None
-        size, share = int(tree.sizes[node]), float(own.max() / max(own.sum(), 1))
-        is_uncovered = bool(own.any() and own.argmax() == len(names) - 1)
+    for node, tally in enumerate(votes):
+        category = names[tally.argmax()] if tally.any() else None
+        size, share = int(tree.sizes[node]), float(tally.max() / max(tally.sum(), 1))
+        is_uncovered = bool(tally.any() and tally.argmax() == len(names) - 1)
         nodes.append(Topic(tree.name(node), size, children[node], int(labelled[node]), category, is_uncovered, share))
     return nodes
 

@@ -37,7 +37,7 @@ class Evaluation(Score):
     source: str  # "gold" or "random sample"
     queries: int
     labels: int  # that the model was trained on
-    one_right: float  # the share of queries with at least one right category
+    one_right: float  # of the queries that have a category, the share that get a right one
     three_right: float
     judges: list[JudgeScore]
     categories: list[CategoryScore]

@@ -17,7 +17,7 @@ from pipeline.features.sample import load_sample, require_pool, views_of_queries
 from pipeline.features.term_counts import pool_words, words_of
 from pipeline.labelling.asking_again import ask_again
 from pipeline.labelling.candidates import Candidates
-from pipeline.labelling.exploring import exploring_first
+from pipeline.labelling.exploring import exploring_first, pick_in_new_topics
 from pipeline.labelling.queue import waiting_queries
 from pipeline.labelling.stakes import pick_by_stake
 from pipeline.labelling.strategies import STRATEGIES
@@ -70,11 +70,14 @@ def pick(
     """The next queries to label, other than those `waiting`. A simulation limits them to `among`. Stores nothing."""
     if strategy == DEFAULT_STRATEGY and not snapshot.taxonomy.active:
         strategy = "prototypes"  # they need no model
-    follows_traffic = strategy == DEFAULT_STRATEGY and snapshot.settings.follow_traffic
-    by_stake = pick_by_stake(workspace, snapshot, count, waiting, among) if follows_traffic else []
-    if by_stake and len(by_stake) == count:
-        return by_stake
-    return by_stake + _pick(workspace, snapshot, count - len(by_stake), strategy, [*waiting, *by_stake], among)
+    first: list[int] = []
+    if strategy == DEFAULT_STRATEGY and among is None:
+        first += pick_in_new_topics(workspace, snapshot, count, waiting)
+    if strategy == DEFAULT_STRATEGY and snapshot.settings.follow_traffic:
+        first += pick_by_stake(workspace, snapshot, count - len(first), [*waiting, *first], among)
+    if first and len(first) == count:
+        return first
+    return first + _pick(workspace, snapshot, count - len(first), strategy, [*waiting, *first], among)
 
 
 def _pick(

@@ -106,9 +106,14 @@ def _middle(draws: list[float]) -> Interval:
 def share_with_right(
     given: np.ndarray, judges: Sequence[Judged], at_least: int, weights: np.ndarray | None = None
 ) -> float:
+    """Of the queries that have a category."""
     weights = np.ones(len(given)) if weights is None else weights
-    rights = ((tallies(given[judge.rows], judge.truth)[0] >= at_least, weights[judge.rows]) for judge in judges)
-    return float(np.mean([np.average(is_right, weights=theirs) for is_right, theirs in rights]))
+    shares = []
+    for judge in judges:
+        right, _, wanted = tallies(given[judge.rows], judge.truth)
+        theirs = weights[judge.rows] * (wanted > 0)
+        shares.append(theirs @ (right >= at_least) / (theirs.sum() or 1))
+    return float(np.mean(shares))
 
 
 def agreement(judges: Sequence[Judged]) -> float | None:

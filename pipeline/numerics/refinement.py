@@ -38,9 +38,9 @@ def refine(rows: Rows, assignment: np.ndarray, members: np.ndarray, passes: int)
     for _ in range(passes):
         moved = 0
         for batch in batches:
-            block, own = rows[batch], assignment[batch]
-            movers, targets = _best_moves(block, own, sums, sizes)
-            change = _transfers(own[movers], targets, movers, (cluster_count, len(batch)))
+            block, current = rows[batch], assignment[batch]
+            movers, targets = _best_moves(block, current, sums, sizes)
+            change = _transfers(current[movers], targets, movers, (cluster_count, len(batch)))
             sums = sums + change @ block
             sizes += change.sum(axis=1).astype(int)
             assignment[batch[movers]] = targets
@@ -56,23 +56,23 @@ def _batch_count(rows: Rows, member_count: int) -> int:
     return min(member_count, 4)
 
 
-def _best_moves(block: Rows, own: np.ndarray, sums: Rows, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _best_moves(block: Rows, current: np.ndarray, sums: Rows, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The positions in `block` of the rows that should move, and the cluster that each should join."""
     lengths = np.sqrt(squared_lengths(sums))
     if isinstance(block, np.ndarray):
-        rivals = _dense_rivals(block, own, sums, lengths)
+        rivals = _dense_rivals(block, current, sums, lengths)
     else:
         sums = sparse.csc_array(sums)
-        rivals = _sparse_rivals(block, own, sums.T, lengths)
-    moving = own == UNPLACED
-    placed = np.flatnonzero(~moving & (rivals != own))
-    block, sources, targets = block[placed], own[placed], rivals[placed]
+        rivals = _sparse_rivals(block, current, sums.T, lengths)
+    moving = current == UNPLACED
+    placed = np.flatnonzero(~moving & (rivals != current))
+    block, sources, targets = block[placed], current[placed], rivals[placed]
     gain = _growth(lengths[targets], paired_dots(block, sums, targets))
     loss = -_growth(lengths[sources], -paired_dots(block, sums, sources))
     leavers = placed[(gain > loss + MIN_GAIN) & ~_crowded_out(targets, gain - loss, sizes)]
     moving[leavers] = True
     # Where every member of a cluster wants to leave, the first one stays.
-    clusters, first, leaver_counts = np.unique(own[leavers], return_index=True, return_counts=True)
+    clusters, first, leaver_counts = np.unique(current[leavers], return_index=True, return_counts=True)
     moving[leavers[first[leaver_counts == sizes[clusters]]]] = False
     return np.flatnonzero(moving), rivals[moving]
 
@@ -96,29 +96,29 @@ def _growth_slopes(lengths: np.ndarray) -> np.ndarray:
     return 1 / (lengths + 0.35)
 
 
-def _dense_rivals(block: np.ndarray, own: np.ndarray, sums: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+def _dense_rivals(block: np.ndarray, current: np.ndarray, sums: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """For each row, the other cluster that it would add most to."""
     slopes = _growth_slopes(lengths)
     scores = block @ scale_rows(sums, slopes).T
     scores += slopes / 2
-    placed = np.flatnonzero(own != UNPLACED)
-    scores[placed, own[placed]] = -np.inf
+    placed = np.flatnonzero(current != UNPLACED)
+    scores[placed, current[placed]] = -np.inf
     return scores.argmax(axis=1).astype(np.int32)
 
 
 def _sparse_rivals(
-    block: sparse.csr_array, own: np.ndarray, sums_by_term: sparse.csr_array, lengths: np.ndarray
+    block: sparse.csr_array, current: np.ndarray, sums_by_term: sparse.csr_array, lengths: np.ndarray
 ) -> np.ndarray:
     """As for dense rows, but among the few clusters that the row's terms nominate."""
     slopes = _growth_slopes(lengths)
     nominations = _nominations(sums_by_term, slopes)
     # Rows that share no term with any cluster are dealt out evenly.
-    rivals = np.arange(len(own), dtype=np.int32) % len(lengths)
-    for start in range(0, len(own), CHUNK_ROWS):
+    rivals = np.arange(len(current), dtype=np.int32) % len(lengths)
+    for start in range(0, len(current), CHUNK_ROWS):
         scores = block[start : start + CHUNK_ROWS] @ nominations
         row_of_entry = np.repeat(np.arange(scores.shape[0], dtype=np.int32), np.diff(scores.indptr))
         values = scores.data + (slopes / 2)[scores.indices]
-        values[scores.indices == own[start:][row_of_entry]] = -np.inf
+        values[scores.indices == current[start:][row_of_entry]] = -np.inf
         best = np.flatnonzero(values == reduce_rows(np.maximum, values, scores.indptr)[row_of_entry])
         rivals[start + row_of_entry[best]] = scores.indices[best]
     return rivals

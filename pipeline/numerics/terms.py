@@ -50,7 +50,9 @@ def stack(parts: Sequence[TermCounts]) -> TermCounts:
         return count_words([])
     terms, columns = _distinct(pa.concat_arrays([part.terms.cast(pa.string()) for part in parts]))
     columns_by_part = np.split(columns, np.cumsum([len(part.terms) for part in parts])[:-1])
-    moved = [_move_columns(part.matrix, own, len(terms)) for part, own in zip(parts, columns_by_part, strict=True)]
+    moved = [
+        _move_columns(part.matrix, places, len(terms)) for part, places in zip(parts, columns_by_part, strict=True)
+    ]
     return TermCounts(terms, sparse.vstack(moved, format="csr"))
 
 

@@ -50,6 +50,17 @@ def reduce_rows(operation: np.ufunc, values: np.ndarray, indptr: np.ndarray) -> 
     return result
 
 
+def all_dots(rows: Rows, others: Rows) -> np.ndarray:
+    """(rows, others), dense."""
+    dots = rows @ others.T
+    return dots if isinstance(dots, np.ndarray) else dots.toarray()
+
+
+def nearest_row(rows: Rows, others: Rows) -> np.ndarray:
+    """(n,): the position among `others` with the largest dot product."""
+    return all_dots(rows, others).argmax(axis=1)
+
+
 def paired_dots(rows: Rows, others: Rows, other_of_row: np.ndarray) -> np.ndarray:
     """(n,): rows[i] . others[other_of_row[i]], without ever holding n rows of `others`."""
     if isinstance(rows, np.ndarray):

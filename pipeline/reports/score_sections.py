@@ -44,10 +44,10 @@ def _scores(evaluation: Evaluation) -> list[Part]:
         f"F1 per distinct query (95%: {low:.3f} to {high:.3f})": f"{evaluation.f1:.3f}",
         "precision": f"{evaluation.precision:.3f}",
         "recall": f"{evaluation.recall:.3f}",
-        "have a right category": f"{evaluation.one_right:.1%}",
+        "of queries with a category get a right one": f"{evaluation.one_right:.1%}",
     }
     if evaluation.three_right:
-        figures["have three right"] = f"{evaluation.three_right:.1%}"
+        figures["get three right"] = f"{evaluation.three_right:.1%}"
     if evaluation.weighted_f1_interval:
         low, high = evaluation.weighted_f1_interval
         figures[f"F1 by counts, without trained queries (95%: {low:.3f} to {high:.3f})"] = (

@@ -35,7 +35,7 @@ def share_parts(shares: Shares, of_queries: Shares | None = None) -> list[Part]:
         return [basis, _bars(shares.rows), _table(shares.rows, of_queries)]
     parts: list[Part] = [_panels(shares)]
     if changes := clear_changes(shares)[:MOST_ROWS]:
-        rows = [[row.group, _name(row), change_text(row), ", ".join(row.drivers)] for row in changes]
+        rows = [[row.group, _name(row), change_text(row), " · ".join(row.drivers)] for row in changes]
         parts.append("These changes from the period before are larger than chance and the model's errors explain.")
         parts.append(PageTable(["Period", "Category", "Change in points (95%)", "Queries that moved most"], rows))
     elif shares.by != "segment":
@@ -63,7 +63,7 @@ def _table(rows: list[Share], of_queries: Shares | None) -> PageTable:
             Bar(f"{row.share:.2%}", row.share / longest),
             f"{row.low:.2%} to {row.high:.2%}",
             *([f"{distinct[row.category]:.2%}"] if distinct else []),
-            ", ".join(row.largest),
+            " · ".join(row.largest),
         ]
         for row in rows
     ]

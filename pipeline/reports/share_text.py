@@ -13,6 +13,7 @@ from pipeline.files.write.writers import output_format
 
 DECIMALS = 9
 MOST_CHANGES = 5
+LEAST_NEW = 0.0005  # less would be printed as 0.0%
 TAB_SEPARATED = (".tsv", ".txt")
 
 
@@ -38,6 +39,15 @@ def print_shares(file: IO[str], shares: Shares) -> None:
 
 
 def basis_of(shares: Shares) -> str:
+    if shares.in_new_topics < LEAST_NEW:
+        return _corrected_by(shares)
+    return (
+        f"{_corrected_by(shares)} {shares.in_new_topics:.1%} is in topics that are newer than most labels, and may "
+        "fit no category. Discover lists them, and the next picks ask about them."
+    )
+
+
+def _corrected_by(shares: Shares) -> str:
     if shares.checked > 1 - 1e-12:
         return "People have answered all the traffic, so the shares are exact."
     checked = f"People have answered {min(shares.checked, 0.999):.1%} of the traffic, which counts exactly."

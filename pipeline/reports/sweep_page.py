@@ -56,9 +56,9 @@ def _by_count(trials: list[SweepRow], measures: list[str]) -> Plot:
     figure, panels = _panels(measures, 3.8)
     counts = sorted({trial.clusters for trial in trials})
     for (representation, similarity), group in groupby(trials, lambda trial: (trial.representation, trial.similarity)):
-        own, colour = list(group), COLOURS[REPRESENTATIONS.index(representation)]
+        its_runs, colour = list(group), COLOURS[REPRESENTATIONS.index(representation)]
         for measure, axes in panels.items():
-            values, style = [getattr(trial, measure) for trial in own], "o-" if similarity == "cosine" else "x--"
+            values, style = [getattr(trial, measure) for trial in its_runs], "o-" if similarity == "cosine" else "x--"
             axes.plot(counts, values, style, color=colour, markersize=4, label=f"{representation}, {similarity}")
     for axes in panels.values():
         axes.set(xscale="log", xlabel="Clusters")

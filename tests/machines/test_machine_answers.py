@@ -174,4 +174,15 @@ def test_likely_mistakes_have_a_command(cli, demo, labels_of):
     found = {each.text: each for each in demo.likely_mistakes()}
     assert len(found.keys() & set(planted)) > len(planted) / 2 and len(found) < 3 * len(planted)
     printed = cli("mistakes", demo.folder).stdout
-    assert all(f"{text}\t{'; '.join(each.given)}\t{each.suggested}\t0." in printed for text, each in found.items())
+    rows = [line.split("\t") for line in printed.splitlines()]
+    assert [row[:3] for row in rows] == [[text, "; ".join(each.given), each.suggested] for text, each in found.items()]
+    assert [float(row[3]) for row in rows] == pytest.approx([each.probability for each in found.values()], abs=0.006)
+
+
+def test_a_digit_reaches_a_machines_category_however_low_the_model_ranks_it(tmp_path):
+    project = Project.init(tmp_path / "long", [*(f"dog {number}" for number in range(150)), "tax"], 1, "none")
+    project.import_data(queries=["dog food"])
+    project.import_data(labels=pd.DataFrame({"query": ["dog food"], "category": ["tax"]}), machine="other")
+    project.desk.learner.catch_up()
+    (card,) = project.desk.deal("seat", "me").cards
+    assert "tax" in [each.category for each in card.suggestions]

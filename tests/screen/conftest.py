@@ -60,7 +60,8 @@ class Person:
         self.page.get_by_role("link", name="Label", exact=True).click()
 
     def button(self, name):
-        return self.page.get_by_role("button", name=name, exact=True).first
+        """Its name may be followed by its key."""
+        return self.page.get_by_role("button", name=re.compile(f"^{re.escape(name)}( Shortcut .)?$")).first
 
     def click(self, name):
         self.press("Shift")  # after a key, a click on the same spot is not half of a double click

@@ -2,6 +2,7 @@ import random
 import signal
 import subprocess
 
+import pandas as pd
 from playwright.sync_api import expect
 
 from benchmarks.screen import keys_for
@@ -166,3 +167,13 @@ def test_the_card_fits_a_small_laptop(example, serve, visit):
         for part in (page.locator(".query"), page.locator(".options li").nth(8), page.locator(".status")):
             expect(part).to_be_in_viewport(ratio=0.98)
         assert page.get_by_test_id("stMain").evaluate("main => main.scrollHeight <= main.clientHeight")
+
+
+def test_a_machines_answer_is_a_named_proposal(example, example_answers, serve, visit):
+    answers = pd.DataFrame({"query": list(example_answers), "category": "Money\\Taxes", "confidence": 0.7})
+    example.import_data(labels=answers, machine="<b>oracle</b>")
+    person = visit(serve(example.folder).url)
+    while person.query and person.page.locator(".machines").is_hidden():  # a card of the random sample is blind
+        person.label("pet")
+    expect(person.page.locator(".machines")).to_contain_text("<b>oracle</b>")
+    expect(person.page.locator(".machines")).to_contain_text("Taxes (70% sure)")

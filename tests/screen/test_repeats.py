@@ -1,10 +1,14 @@
 """One intent has one effect."""
 
 import ast
+import os
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
+
+from labeling_ui.pages.progress import MORE_SAMPLE
 
 PETS, TAXES, MUSIC = "Home\\Pets", "Money\\Taxes", "Entertainment\\Music"
 PAGES = Path(__file__).parents[2] / "labeling_ui" / "pages"
@@ -105,6 +109,12 @@ def test_a_double_click_on_any_other_button_that_writes_has_one_effect(example, 
     twice(person, "Merge")
     twice(person, "Yes, merge", f'Merged "Levies" into "{TAXES}"', categories=-1)
     person.sees(f"merged into {TAXES}")
+    person.choose("Change a category", PETS)
+    page.get_by_label("Split into, one a line").fill("Dogs\nCats")
+    twice(person, "Split", "Split", categories=1)
+    page.get_by_text("Add from a file, or download the list").click()
+    page.locator("input[type=file]").set_input_files({"name": "c.txt", "mimeType": "", "buffer": b"Boats\nKites\n"})
+    twice(person, "Add these", "Added", categories=2)
 
     person.open("Data")
     page.locator("input[type=file]").first.set_input_files(
@@ -120,6 +130,51 @@ def test_a_double_click_on_any_other_button_that_writes_has_one_effect(example, 
     person.click("Save settings")
     first.wait_for_element_state("hidden")  # the same message, shown afresh
     person.is_told("Saved the settings")
+
+
+def test_a_double_click_decides_one_proposal(example, serve, visit, twice):
+    for category in example.categories.all()[2:]:
+        example.categories.retire(category.name)
+    person = visit(serve(example.folder).url)
+    person.open("Discover")
+    person.enter("How many", "5")
+    expect(person.page.get_by_text("Proposal 1 of")).to_be_visible()
+    person.waits()
+    twice(person, "Accept", "Added", categories=1)
+    twice(person, "Dismiss", "Dismissed")
+    assert len(example.proposals.dismissed()) == 1
+
+
+def test_a_double_click_enlarges_the_random_sample_once(example, example_answers, serve, visit, twice):
+    asked = example.select(example.status().sample_waiting, "sample")
+    example.import_data(labels=pd.DataFrame({"query": asked, "category": [example_answers[each][0] for each in asked]}))
+    example.undo_import(next(number for number, each in example.status().imports.items() if "gold" in each))
+    person = visit(serve(example.folder).url)
+    person.open("Progress")
+    twice(person, "Enlarge the random sample", "now wait for answers")
+    assert example.status().sample_waiting == MORE_SAMPLE
+
+
+def test_a_double_click_pays_a_language_model_once(example, endpoint, serve, visit, twice):
+    named = os.environ | {"PROTOLABEL_ENDPOINT": endpoint.url, "PROTOLABEL_MODEL": "mock"}
+    person = visit(serve(example.folder, env=named).url)
+    person.open("Machines")
+    person.enter("Queries", "20")
+    person.click("See what would be sent")
+    expect(person.page.locator(".notice", has_text="20 queries")).to_contain_text(endpoint.url)
+    assert not endpoint.requests
+    twice(person, "Send", "20")
+    assert len(endpoint.asked) == 20 and example.status().machine_answers == {"mock": 20}
+    twice(person, "Withdraw", "Withdrew")
+    assert example.machines.withdrawn() == ["mock"]
+    twice(person, "Restore", "Restored")
+    assert example.status().machine_answers == {"mock": 20}
+
+    endpoint.usual = lambda request: {at: [f"word {at}"] for at in request.data["numbered"]}
+    twice(person, "Draft keywords")
+    assert not any(each.keywords for each in example.categories.all())
+    twice(person, "Accept these keywords", "Added")
+    assert {len(each.keywords) for each in example.categories.all()} == {1}
 
 
 def test_the_double_clicks_reach_every_button_that_is_made_for_an_action():

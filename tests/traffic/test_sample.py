@@ -24,6 +24,9 @@ def test_answers_from_a_spreadsheet_give_a_score_and_are_not_trained_on(make, lo
     assert score.one_right == pytest.approx(score.f1)
     assert sum(each.recall * each.wanted for each in score.categories) == pytest.approx(45 * score.f1)
     assert project.select(15, "sample") == [each for each in asked if each in sorted(asked)[45:]]
+    answer(project, sorted(asked)[45:], dict.fromkeys(asked, "(none)"))
+    assert project.evaluate().one_right == pytest.approx(score.one_right, abs=0.03)
+    project.undo_import()
     project.undo_import()
     assert not len(sample_of(project).queries)
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from pipeline.clusters.discovery.grouping import group
 from pipeline.clusters.discovery.results import Proposal
-from pipeline.clusters.discovery.survey import Survey, nearest_centre
+from pipeline.clusters.discovery.survey import Survey
 from pipeline.normalise import category_key
 from pipeline.numerics.bisecting import bisecting_kmeans
-from pipeline.numerics.vectors import Rows, cluster_sums, unit_rows
+from pipeline.numerics.vectors import Rows, cluster_sums, nearest_row, unit_rows
 
 FINER = 1.5  # people's answers can tell apart groups that are smaller than a topic
 SURELY_NONE, MAYBE_NONE = 0.5, 0.25
@@ -36,7 +36,7 @@ def propose_categories(survey: Survey, count: int | None, dismissed: set[int]) -
     else:
         groups, wanted = _unclaimed(survey, count, np.isin(survey.queries[: len(rows)], list(dismissed)))
     centres = survey.centres(groups)
-    groups = np.concatenate([groups, nearest_centre(survey.views.take(slice(len(rows), None)), centres)])
+    groups = np.concatenate([groups, nearest_row(survey.views.geometry[len(rows) :], centres)])
     members = {each: np.flatnonzero((groups == each) & ~survey.has_category) for each in wanted.tolist()}
     fewest = 1 if count or survey.model is None else FEWEST_MEMBERS
     kept = [

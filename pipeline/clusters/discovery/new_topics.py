@@ -14,7 +14,16 @@ from pipeline.data.state.snapshot import Snapshot
 from pipeline.data.workspace import Workspace
 from pipeline.features.sample import EncodedSample, load_sample
 from pipeline.numerics.bisecting import bisecting_kmeans
-from pipeline.numerics.vectors import Rows, centrality, cluster_sums, paired_dots, squared_lengths, unit_rows
+from pipeline.numerics.vectors import (
+    Rows,
+    all_dots,
+    centrality,
+    cluster_sums,
+    nearest_row,
+    paired_dots,
+    squared_lengths,
+    unit_rows,
+)
 from pipeline.training.stage import TrainedModel, load_model
 
 GROUP_SIZE, MOST_GROUPS, REFINE_PASSES = 20, 500, 5
@@ -26,7 +35,7 @@ SURENESS_POWER = 4  # only a model that is nearly certain of a topic is believed
 
 @dataclass(frozen=True)
 class _Groups:
-    centres: Rows  # of all the groups of new queries
+    assignment: np.ndarray  # each new query's group
     topics: np.ndarray  # each group's, or -1 where earlier queries lie among its members
 
 
@@ -35,6 +44,7 @@ class NewTopic:
     members: np.ndarray  # the ids of its sampled queries, the most central first
     groups: np.ndarray
     none: float  # the chance that it fits no category
+    least_none: float  # what people's answers alone show of that
     is_answered: bool
 
 
@@ -46,15 +56,15 @@ class NewTopics:
     first_query: int = 0
     centres: Rows | None = None
 
-    def none_chances(self, model: TrainedModel, queries: np.ndarray) -> np.ndarray:
-        """Zero for a query in no new topic."""
-        chances, is_new = np.zeros(len(queries)), queries >= self.first_query
+    def topic_of(self, model: TrainedModel, queries: np.ndarray) -> np.ndarray:
+        """Each query's position in `topics`, or -1."""
+        places, is_new = np.full(len(queries), -1), queries >= self.first_query
         if self.topics and self.centres is not None and is_new.any():
-            by_group = np.zeros(self.centres.shape[0])
-            for topic in self.topics:
-                by_group[topic.groups] = topic.none
-            chances[is_new] = by_group[_nearest(model.views(queries[is_new]).geometry, self.centres)]
-        return chances
+            by_group = np.full(self.centres.shape[0], -1)
+            for place, topic in enumerate(self.topics):
+                by_group[topic.groups] = place
+            places[is_new] = by_group[nearest_row(model.views(queries[is_new]).geometry, self.centres)]
+        return places
 
 
 def new_topics(workspace: Workspace, snapshot: Snapshot) -> NewTopics:
@@ -69,13 +79,14 @@ def new_topics(workspace: Workspace, snapshot: Snapshot) -> NewTopics:
     if len(rows) < GROUP_SIZE:
         return NewTopics([])
     found = workspace.stages.result("new topics", stamp, _Groups, lambda: _groups(sample, rows, snapshot.settings.seed))
-    groups, model, topics = _nearest(sample.views.geometry[rows], found.centres), load_model(workspace, snapshot), []
+    centres = unit_rows(cluster_sums(sample.views.geometry[rows], found.assignment, len(found.topics)))
+    groups, model, topics = nearest_row(sample.views.geometry[rows], centres), load_model(workspace, snapshot), []
     for number in np.setdiff1d(found.topics[groups], [-1]):
         inside = rows[found.topics[groups] == number]
         if topic := _unclaimed(model, inside, np.flatnonzero(found.topics == number), times[len(times) // 2]):
             topics.append(topic)
     topics.sort(key=lambda topic: -snapshot.pool.occurrences[topic.members].sum())
-    return NewTopics(topics, first, found.centres)
+    return NewTopics(topics, first, centres)
 
 
 def _groups(sample: EncodedSample, new_rows: np.ndarray, seed: int) -> _Groups:
@@ -88,12 +99,12 @@ def _groups(sample: EncodedSample, new_rows: np.ndarray, seed: int) -> _Groups:
     cosines = (dots - 1) / np.sqrt(np.maximum(lengths**2 - 2 * dots + 1, 1e-6))
     radii = np.array([np.median(cosines[assignment == group]) for group in range(centres.shape[0])])
     earlier_rows = np.setdiff1d(np.arange(rows.shape[0]), new_rows)
-    earlier = (_dense(rows[earlier_rows] @ centres.T) >= radii).sum(axis=0)
+    earlier = (all_dots(rows[earlier_rows], centres) >= radii).sum(axis=0)
     near = earlier + (np.bincount(assignment) + 1) // 2
     usual = len(earlier_rows) / rows.shape[0]
     is_new = (earlier <= MOST_EARLIER * usual * near) & (bdtr(earlier, near, usual) <= SIGNIFICANCE)
-    linked = (_dense(centres @ centres.T) >= SAME_TOPIC) & is_new & is_new[:, None]
-    return _Groups(centres, np.where(is_new, connected_components(sparse.csr_array(linked))[1], -1))
+    linked = (all_dots(centres, centres) >= SAME_TOPIC) & is_new & is_new[:, None]
+    return _Groups(assignment, np.where(is_new, connected_components(sparse.csr_array(linked))[1], -1))
 
 
 def _unclaimed(model: TrainedModel, rows: np.ndarray, groups: np.ndarray, since: float) -> NewTopic | None:
@@ -107,12 +118,5 @@ def _unclaimed(model: TrainedModel, rows: np.ndarray, groups: np.ndarray, since:
         return None
     doubt = 1 - float(guesses.probabilities[:, 0].mean()) ** SURENESS_POWER
     central = np.argsort(-centrality(views.geometry, np.zeros(len(rows), int)), kind="stable")
-    return NewTopic(queries[central], groups, (answers.count(()) + doubt) / (len(answers) + 1), bool(answers))
-
-
-def _nearest(rows: Rows, centres: Rows) -> np.ndarray:
-    return _dense(rows @ centres.T).argmax(axis=1)
-
-
-def _dense(cosines: Rows) -> np.ndarray:
-    return cosines.toarray() if sparse.issparse(cosines) else cosines
+    refused, voices = answers.count(()), len(answers) + 1
+    return NewTopic(queries[central], groups, (refused + doubt) / voices, refused / voices, bool(answers))

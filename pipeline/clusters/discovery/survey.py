@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from pipeline.clusters.discovery.naming import Namer
+from pipeline.clusters.discovery.new_topics import new_topics
 from pipeline.clusters.discovery.results import Proposal
 from pipeline.clusters.discovery.topic_rows import load_topic_rows
 from pipeline.data.list_files import TYPICAL
@@ -58,13 +59,14 @@ class Survey:
 
     @cached_property
     def guesses(self) -> tuple[np.ndarray, np.ndarray]:
-        """The model's likeliest column, and the chance of "none", which is certain where a person's answer stands."""
+        """The model's likeliest column, and the chance of "none": certain in a new topic, or if a person said so."""
         if self.model is None:
             return np.zeros(len(self.queries), int), np.ones(len(self.queries))
         answers = [self.model.classifier.answers(self.views.take(rows)) for rows in self.blocks]
         older = older_answers(self.snapshot.labels)
         refused = [query for query, answer in self.snapshot.training.items() if not answer and query not in older]
         none = np.where(np.isin(self.queries, refused), 1, np.concatenate([each.none for each in answers]))
+        none = np.maximum(none, new_topics(self.workspace, self.snapshot).topic_of(self.model, self.queries) >= 0)
         return np.concatenate([each.ranked[:, 0] for each in answers]), none * ~self.has_category
 
     @property
@@ -89,7 +91,3 @@ class Survey:
         members = np.concatenate([np.array(typical, np.int64), members[~np.isin(members, typical)]])
         texts = tuple(self.workspace.queries().texts(typical))
         return Proposal(name, float(self.shares[rows].sum()), texts, nearest, members)
-
-
-def nearest_centre(views: Views, centres: Rows) -> np.ndarray:
-    return (views.geometry @ centres.T).argmax(axis=1) if len(views) else np.empty(0, int)

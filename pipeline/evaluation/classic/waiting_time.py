@@ -58,8 +58,8 @@ def waiting_time(training: Training) -> Predictor:
         counts, lengths = counter.transform(queries.texts).tocsc(), np.array([len(_words(t)) for t in queries.texts])
         ratios = []
         for category, alphabet in enumerate(alphabets):
-            own, chances = counts[:, alphabet].toarray(), rates[:, alphabet, category]
-            logs = log_polynomials(_with_rest(own, lengths), _with_rest(chances, 1))
+            seen, chances = counts[:, alphabet].toarray(), rates[:, alphabet, category]
+            logs = log_polynomials(_with_rest(seen, lengths), _with_rest(chances, 1))
             ratios.append(logs[:, 0] - logs[:, 1])
         return np.column_stack(ratios) + odds
 

@@ -8,10 +8,12 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
+from pipeline.clusters.discovery.new_topics import new_topics
 from pipeline.data.state.snapshot import Snapshot
 from pipeline.evaluation.traffic.correction import Correction, fit_correction, sharpened, spreads_of
 from pipeline.evaluation.traffic.evidence import LABELS_TO_HALVE_NONE, Evidence
 from pipeline.evaluation.traffic.groups import Groups
+from pipeline.evaluation.traffic.new_traffic import NewTraffic
 from pipeline.evaluation.traffic.totals import estimate_totals
 from pipeline.normalise import LEVEL_SEPARATOR
 from pipeline.numerics.metrics import Z_95
@@ -55,6 +57,7 @@ class Shares:
     checked: float  # the share of the traffic that people have answered, which counts exactly
     sample: int  # answers on the random sample, which correct the rest
     sample_behind: int  # answers that it needs to speak for the latest imports too
+    in_new_topics: float  # the share of the traffic in topics that are newer than most labels, and have no category
 
     def __iter__(self) -> Iterator[Share]:
         return iter(self.rows)
@@ -81,7 +84,8 @@ def traffic_shares(
                 drivers = sums.leaders.get((changes.start + place - 1, column, change > 0), ()) * (low * high > 0)
                 row = replace(row, change=change, change_low=low, change_high=high, drivers=drivers)
             rows.append(row)
-    return Shares(rows, by, float(sums.checked[0]), len(evidence.sample.queries), evidence.sample.behind)
+    sample = evidence.sample
+    return Shares(rows, by, float(sums.checked[0]), len(sample.queries), sample.behind, sums.in_new_topics)
 
 
 @dataclass(frozen=True)
@@ -94,6 +98,7 @@ class _Estimates:
     above: np.ndarray
     checked: np.ndarray  # (sums,)
     leaders: Leaders
+    in_new_topics: float
 
     def shares(self, sums: slice) -> np.ndarray:
         """(sums, categories, 3): the estimate and its interval, within what the answers leave possible."""
@@ -115,22 +120,27 @@ def _estimate(evidence: Evidence, groups: Groups, parents: sparse.csr_array) -> 
     answers = (evidence.truth(snapshot.labels.combined[each] for each in evidence.answered.tolist()) @ parents).sign()
     answered, scored = shares[evidence.answered] @ sums, evidence.scored(shares, BEYOND_THE_ENCODED, with_encoded=True)
     exact, checked, likeliest = (answered.T @ answers).toarray(), answered.sum(axis=0), [np.empty(0, np.int64)]
+    weights, correction = scored.weights @ sums, _correction(evidence, groups, parents)
+    topics = new_topics(evidence.model.workspace, evidence.model.snapshot)
+    new = NewTraffic.empty(topics, topics.topic_of(evidence.model, scored.queries), weights, parents.shape[1])
 
     def chunks() -> Iterator[np.ndarray]:
         for chunk in evidence.chunks(scored.queries):
             rolled = _roll(evidence, chunk, parents)
-            likeliest.append(rolled.argmax(axis=1))
+            is_none = new.add(sum(map(len, likeliest)), correction.best(rolled))
+            likeliest.append(np.where(is_none, parents.shape[1] - 1, rolled.argmax(axis=1)))
             yield rolled
 
-    rest = estimate_totals(scored.weights @ sums, scored.chances, chunks(), _correction(evidence, groups, parents))
+    rest = new.applied(estimate_totals(weights, scored.chances, chunks(), correction))
     # A group too small for any of its queries to be scored is guessed to be typical, but could lie anywhere.
-    typical = rest.estimate[0] / ((scored.weights @ sums)[:, [0]].sum() or 1)
+    typical = rest.estimate[0] / (weights[:, [0]].sum() or 1)
     middle = exact + rest.estimate + np.outer(scored.unreached @ sums, typical)
     unreached = (scored.unreached @ abs(sums))[:, None]
     guesses = sparse.eye_array(parents.shape[1], format="csr")[np.concatenate(likeliest)]
     queries, categories = np.concatenate([evidence.answered, scored.queries]), sparse.vstack([answers, guesses], "csr")
     leaders = _leaders(evidence.model, queries, sparse.csc_array(shares[queries] @ sums), categories)
-    return _Estimates(exact, middle, rest.below + unreached, rest.above + unreached, checked.clip(0, 1), leaders)
+    below, above = rest.below + unreached, rest.above + unreached
+    return _Estimates(exact, middle, below, above, checked.clip(0, 1), leaders, new.share)
 
 
 def _sums(totals: np.ndarray, periods: int) -> sparse.csr_array:

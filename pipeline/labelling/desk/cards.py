@@ -9,8 +9,8 @@ from pipeline.clusters.tree import ClusterTree
 from pipeline.data.state.snapshot import Snapshot
 from pipeline.features.views import Views
 from pipeline.labelling.desk.background import Knowledge
-from pipeline.labelling.machines.proposals import MachineProposal, proposals_on, within_reach
-from pipeline.numerics.vectors import Rows
+from pipeline.labelling.machines.proposals import MachineProposal, proposals_on, proposed_categories, within_reach
+from pipeline.numerics.vectors import Rows, all_dots
 from pipeline.training.stage import TrainedModel
 from stores.queries import QueryTable
 
@@ -95,7 +95,9 @@ def _chances(snapshot: Snapshot, model: TrainedModel, query: int) -> dict[int, f
     """By category id, likeliest first. The model may be older than a merge or a retirement."""
     (margins,), (probabilities,) = model.scores([query])
     chances: dict[int, float] = {}
-    for column in np.argsort(-margins, kind="stable")[:RANKED].tolist():
+    order, proposed = np.argsort(-margins, kind="stable"), list(proposed_categories(snapshot, query))
+    is_proposed = np.isin(model.snapshot.taxonomy.active, proposed)
+    for column in order[(np.arange(len(order)) < RANKED) | is_proposed[order]].tolist():
         for category in snapshot.taxonomy.current((model.snapshot.taxonomy.active[column],)) or ():
             chances.setdefault(category, float(probabilities[column]))
     return chances
@@ -120,5 +122,4 @@ def _nearest_first(model: TrainedModel, views: Views, queries: list[int]) -> lis
 
 def _cosines(views: Views, rows: Rows) -> np.ndarray:
     """Of one text with each row."""
-    cosines = rows @ views.geometry.T
-    return (cosines if isinstance(cosines, np.ndarray) else cosines.toarray())[:, 0]
+    return all_dots(rows, views.geometry)[:, 0]

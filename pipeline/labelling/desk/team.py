@@ -37,9 +37,9 @@ class Team:
 
 
 def team_of(snapshot: Snapshot, table: QueryTable) -> Team:
-    own = {query: _given(snapshot, query, settled=False) for query in snapshot.labels.combined}
-    shared = [query for query, answers in own.items() if len(answers) > 1]
-    pairs = [pair for query in shared for pair in combinations(map(set, own[query].values()), 2)]
+    given = {query: _given(snapshot, query, settled=False) for query in snapshot.labels.combined}
+    shared = [query for query, answers in given.items() if len(answers) > 1]
+    pairs = [pair for query in shared for pair in combinations(map(set, given[query].values()), 2)]
     uses = Counter(category for pair in pairs for answer in pair for category in answer)
     agreed = Counter(category for first, second in pairs for category in first & second)
     categories = [
@@ -47,7 +47,7 @@ def team_of(snapshot: Snapshot, table: QueryTable) -> Team:
         for category, times in uses.items()
     ]
     return Team(
-        labels=dict(Counter(labeler for answers in own.values() for labeler in answers).most_common()),
+        labels=dict(Counter(labeler for answers in given.values() for labeler in answers).most_common()),
         shared=len(shared),
         agreement=2 * agreed.total() / uses.total() if uses else None,
         identical=sum(first == second for first, second in pairs) / len(pairs) if pairs else None,

@@ -9,6 +9,7 @@ import numpy as np
 from pipeline.data.state.snapshot import Snapshot
 from pipeline.labelling.machines.chat import Prompt, as_json, object_schema
 from pipeline.normalise import category_key
+from pipeline.numerics.vectors import all_dots
 from pipeline.training.stage import TrainedModel
 from stores.machines import MachineAnswer
 from stores.records import Category
@@ -49,8 +50,7 @@ def questions_on(queries: list[int], model: TrainedModel, snapshot: Snapshot) ->
     labelled = np.fromiter(snapshot.training, np.int64)
     rows, questions = model.views(labelled).geometry, []
     for place, (query, text) in enumerate(zip(queries, table.texts(queries), strict=True)):
-        cosines = rows @ views.geometry[place : place + 1].T
-        cosines = (cosines if isinstance(cosines, np.ndarray) else cosines.toarray())[:, 0]
+        cosines = all_dots(rows, views.geometry[place : place + 1])[:, 0]
         nearest = labelled[np.argsort(-cosines, kind="stable")[:EXAMPLES_PER_QUERY]].tolist()
         examples = {like: snapshot.training[each] for each, like in zip(nearest, table.texts(nearest), strict=True)}
         questions.append(Question(query, text, offered[place].tolist(), examples))

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from pipeline.numerics.bisecting import bisecting_kmeans
-from pipeline.numerics.vectors import Rows, unit_rows
+from pipeline.numerics.vectors import Rows, all_dots, unit_rows
 from pipeline.training.problem import Problem
 
 WHOLE_ROWS = 1500  # up to here, every category sees every example
@@ -41,8 +41,7 @@ def blocks_of(problem: Problem) -> Iterator[Block]:
     shuffled = np.random.default_rng(0).permutation(size)
     for columns in similar_categories(centres, count):
         members = np.unique(by_category[columns].indices)
-        nearness = geometry @ centres[columns].T
-        nearness = (nearness.toarray() if sparse.issparse(nearness) else nearness).max(axis=1)
+        nearness = all_dots(geometry, centres[columns]).max(axis=1)
         # A label that is older than all these categories says nothing of them.
         others = shuffled[(~np.isin(shuffled, members)) & (problem.examples.known[shuffled] > columns.min())]
         wanted = max(int(NEAR_PER_MEMBER * len(members)), FEWEST_NEAR)
