@@ -88,22 +88,22 @@ def _measured(project: Project) -> Row:
     )
     classes, categories = examples.targets.indices, len(examples.categories)
     tried = np.random.default_rng(0).permutation(categories)[: PEER_CELLS // len(rows)]
-    start, accuracy = time.process_time(), None
+    start, accuracy = time.perf_counter(), None
     if len(tried) == categories:
         (judge,) = test.judges.values()
         given = LinearSVC().fit(rows, classes).predict(test_rows)
         accuracy = float(judge.truth[np.arange(len(judge.rows)), given[judge.rows]].mean())
     else:  # one call, so that the rows are converted once; its last class is all the other categories
         LinearSVC().fit(rows, np.where(np.isin(classes, tried), classes, categories))
-    peer_seconds = (time.process_time() - start) * categories / min(len(tried) + 1, categories)
+    peer_seconds = (time.perf_counter() - start) * categories / min(len(tried) + 1, categories)
     packed = project.workspace.folder.with_suffix(".model")
     project.pack(packed)
     return {
-        "train, CPU s": seconds,
+        "train, s": seconds,
         "GB": gigabytes,
         "Accuracy": project.evaluate().f1,
         "Packed, MB": round(packed.stat().st_size / 1e6),
-        "LinearSVC, CPU s": peer_seconds,
+        "LinearSVC, s": peer_seconds,
         "Its accuracy": accuracy,
     }
 
@@ -115,6 +115,6 @@ def _train_apart(place: Path) -> tuple[float, float]:
 
 
 def _train(place: Path) -> tuple[float, float]:
-    start = time.process_time()
+    start = time.perf_counter()
     Project(place).train()
-    return time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    return time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from pipeline.model.space import TERM_BUCKETS, FeatureSpace
 from pipeline.numerics.linear import Features
-from pipeline.numerics.vectors import Rows, unit_rows
+from pipeline.numerics.vectors import CHUNK_ROWS, Rows, unit_rows
 
 CONTEXT_WEIGHT = 2.0
 LEXICAL_WEIGHT = 0.4
@@ -30,13 +30,20 @@ class Views:
         return Views(self.embedding[rows], self.context[rows], self.lexical[rows])
 
     def blend(self, context: float = CONTEXT_WEIGHT, lexical: float = LEXICAL_WEIGHT) -> Features:
-        dense = unit_rows(self.embedding.astype(np.float32) + np.float32(context) * self.context.astype(np.float32))
+        dense = self._with_context(context)
         return Features(dense, self.lexical * np.float32(lexical) if dense.shape[1] else self.lexical)
 
     @cached_property
     def geometry(self) -> Rows:
         """Unit-length rows to cluster, and to judge nearness by."""
-        return self.blend().dense if self.embedding.shape[1] else self.lexical
+        return self._with_context(CONTEXT_WEIGHT) if self.embedding.shape[1] else self.lexical
+
+    def _with_context(self, weight: float) -> np.ndarray:
+        dense = np.empty(self.embedding.shape, np.float32)
+        for start in range(0, len(dense), CHUNK_ROWS):
+            rows = slice(start, start + CHUNK_ROWS)
+            dense[rows] = unit_rows(self.embedding[rows] + np.float32(weight) * self.context[rows].astype(np.float32))
+        return dense
 
 
 def stack_views(parts: Sequence[Views]) -> Views:
@@ -59,6 +66,11 @@ class Featurizer:
 
     def views(self, keys: list[str], vectors: Sequence[np.ndarray]) -> Views:
         """Needs at least one text."""
+        chunks = (slice(start, start + CHUNK_ROWS) for start in range(0, len(keys), CHUNK_ROWS))
+        return stack_views([self._chunk(keys[rows], [each[rows] for each in vectors]) for rows in chunks])
+
+    def _chunk(self, keys: list[str], vectors: Sequence[np.ndarray]) -> Views:
+        """The graph's outputs are padded and in full precision, so only some are held at a time."""
         outputs = ["terms", "weights", *(["embedding", "context"] if vectors else [])]
         order, batches = self._head.run_in_batches(outputs, keys, vectors)
         return stack_views([_views(*batch) for batch in batches]).take(order)

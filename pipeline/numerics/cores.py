@@ -1,7 +1,7 @@
 """Running independent pieces of array work on all cores."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import TypeVar
@@ -10,6 +10,7 @@ from threadpoolctl import ThreadpoolController
 
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
+PIECES_PER_CORE = 6
 
 
 def usable_cores() -> int:
@@ -22,6 +23,13 @@ def map_on_cores(work: Callable[[Piece], Result], pieces: Sequence[Piece]) -> li
         return [work(piece) for piece in pieces]
     with _blas().limit(limits=1, user_api="blas"):
         return map_on_threads(work, pieces)
+
+
+def each_on_cores(work: Callable[[Piece], Result], pieces: Sequence[Piece]) -> Iterator[Result]:
+    """As `map_on_cores`, where the results are too large to hold all at once."""
+    step = PIECES_PER_CORE * usable_cores()
+    for start in range(0, len(pieces), step):
+        yield from map_on_cores(work, pieces[start : start + step])
 
 
 def map_on_threads(work: Callable[[Piece], Result], pieces: Sequence[Piece]) -> list[Result]:

@@ -33,6 +33,7 @@ def solve(
     start: np.ndarray | None = None,
     tolerance: float = TOLERANCE,
     same_rows: bool = True,
+    steps: int = MAX_STEPS,
 ) -> SvmFit:
     """All arrays are float32 and (rows, columns). `start` holds the coefficients of a similar problem.
 
@@ -40,7 +41,7 @@ def solve(
     needs them all.
     """
     loss = _Loss(signs, 2 * costs * np.ones_like(signs), True)
-    return _descend(kernel, loss, offsets, start, tolerance, MAX_STEPS, same_rows)
+    return _descend(kernel, loss, offsets, start, tolerance, steps, same_rows)
 
 
 def solve_ridge(kernel: Kernel, targets: np.ndarray, penalty: float, steps: int) -> SvmFit:

@@ -1,14 +1,14 @@
 """One SVM for each category, and its out-of-fold margins."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from pipeline.numerics.cores import each_on_cores
 from pipeline.numerics.linear import GRAM_ROWS, Features, LinearModel, side_by_side
-from pipeline.numerics.svm import TOLERANCE, Kernel, solve
+from pipeline.numerics.svm import MAX_STEPS, TOLERANCE, Kernel, solve
 from pipeline.numerics.vectors import drop_unused_columns
-from pipeline.training.large.blocks import blocks_of
+from pipeline.training.large.blocks import WHOLE_ROWS, Block, blocks_of
 from pipeline.training.learners.pool_shape import shaped_by_pool
 from pipeline.training.problem import Hyperparameters, Problem
 
@@ -17,6 +17,7 @@ ENOUGH_HELD_OUT, MOST_HELD_OUT = 800, 4000
 MOST_HELD_OUT_MARGINS = 1_000_000
 FOLD_TOLERANCE = 0.3
 STRICT_UP_TO_COST, LOOSENING = 300, 0.75
+BLOCK_STEPS = 50  # more would change about one answer in 200, and make the time grow faster than the labels
 
 
 def folds_of(problem: Problem, seed: int, every_row: bool = False) -> list[np.ndarray]:
@@ -37,22 +38,23 @@ def fit_inductive_svm(problem: Problem, hyperparameters: Hyperparameters) -> Lin
     examples, features = problem.examples, problem.features(hyperparameters)
     prior, bias = problem.prior(hyperparameters)
     lexical, terms = drop_unused_columns(features.lexical)  # or each block would scan a million columns
-    narrow = Features(features.dense, lexical)
+    features = Features(features.dense, lexical)
 
-    def fit_blocks() -> Iterator[tuple[np.ndarray, LinearModel]]:
-        for block in blocks_of(problem):
-            rows, columns = block.rows, block.columns
-            part, start = narrow.take(rows), prior[rows][:, columns].toarray()
-            signs = np.where(examples.targets[rows][:, columns].toarray(), np.float32(1), np.float32(-1))
-            weights = np.float32(hyperparameters.cost) * examples.weights[rows] * block.stands_for
-            costs = weights[:, None] * (columns < examples.known[rows, None])
-            kernel = part.kernel(columns=len(columns))
-            # The loss grows with the rows and steepens with it, so the same gradient is nearer to the solution.
-            tolerance = TOLERANCE * max(weights.sum() / STRICT_UP_TO_COST, 1) ** LOOSENING
-            fit = solve(kernel, signs, costs, kernel(start) + bias[columns], tolerance=tolerance)
-            yield columns, part.combination(start + fit.coefficients)
+    steps = MAX_STEPS if len(features) <= WHOLE_ROWS else BLOCK_STEPS
 
-    return side_by_side(fit_blocks(), terms, len(bias)).shifted(bias)
+    def fit_block(block: Block) -> tuple[np.ndarray, LinearModel]:
+        rows, columns = block.rows, block.columns
+        part, start = features.take(rows), prior[rows][:, columns].toarray()
+        signs = np.where(examples.targets[rows][:, columns].toarray(), np.float32(1), np.float32(-1))
+        weights = np.float32(hyperparameters.cost) * examples.weights[rows] * block.stands_for
+        costs = weights[:, None] * (columns < examples.known[rows, None])
+        kernel = part.kernel(columns=len(columns))
+        # The loss grows with the rows and steepens with it, so the same gradient is nearer to the solution.
+        tolerance = TOLERANCE * max(weights.sum() / STRICT_UP_TO_COST, 1) ** LOOSENING
+        fit = solve(kernel, signs, costs, kernel(start) + bias[columns], tolerance=tolerance, steps=steps)
+        return columns, part.combination(start + fit.coefficients)
+
+    return side_by_side(each_on_cores(fit_block, list(blocks_of(problem))), terms, len(bias)).shifted(bias)
 
 
 @dataclass(frozen=True)
