@@ -13,7 +13,8 @@ def faint_text(page):
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_every_page_is_readable_in_a_narrow_window(example, disputed, serve, visit, scheme):
-    person = visit(serve(example.folder).url, color_scheme=scheme, viewport={"width": 900, "height": 900})
+    window = {"width": 900, "height": 2000}  # axe gives up on a page whose table crosses the window's edge
+    person = visit(serve(example.folder).url, color_scheme=scheme, viewport=window)
     page = person.page
     page.locator(".terms:not(:empty)").wait_for()
     person.label("pet")
