@@ -25,7 +25,7 @@ def answer_the_sample(project, answers, count):
 def test_an_import_keeps_source_and_confidence_and_an_invented_category_costs_its_row(cli, tiny, tmp_path, answers_of):
     file = tmp_path / "answers.csv"
     file.write_text(
-        f"Query;Prediction;Confidence\ncheap flights;{TRAVEL};0,9\npasta recipes;Cuisine;0,7\n"
+        f"Query;Prediction;Confidence\ncheap flights;{TRAVEL};０，９\npasta recipes;Cuisine;0,7\n"
         f"coupon codes;(none);55%\ntennis shoes;{TENNIS};high\nused laptops;;\n"
     )
     notes = cli("import", tiny.folder, "--labels", file, "--machine", "mock").stderr

@@ -7,6 +7,7 @@ from pipeline.files import names
 from pipeline.files.notes import Tally
 from pipeline.files.records import Reading, ReadOptions
 from pipeline.files.table import Block, Table, cell_text
+from pipeline.normalise import query_key
 
 _ANSWER_NAMES = names.keys("suggestion, suggestions, suggested, predicted, prediction, predictions")
 _CONFIDENCE_NAMES = names.keys("confidence, probability, probabilities, prob, score, certainty")
@@ -27,7 +28,7 @@ def with_answer_columns(table: Table, options: ReadOptions) -> ReadOptions:
 def read_confidences(block: Block, column: int | None, reading: Reading) -> list[float | None]:
     """From 0 to 1. A column in which most numbers pass 1 holds percentages."""
     texts = [cell_text(row, column) for row in block.rows]
-    matches = [_FIRST_NUMBER.match(text) for text in texts]
+    matches = [_FIRST_NUMBER.match(query_key(text)) for text in texts]
     numbers = [float(each[1].replace(",", ".")) / (100 if each[2] else 1) if each else None for each in matches]
     given = [number for number in numbers if number is not None]
     scale = 100 if 2 * sum(number > 1 for number in given) > len(given) else 1
