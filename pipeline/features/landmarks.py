@@ -29,7 +29,7 @@ def fit_landmarks(embeddings: np.ndarray) -> Landmarks | None:
         surroundings = steps @ surroundings
     group_of = _groups(projected, rows, cosines)
     sizes = np.bincount(group_of)
-    count = int(np.clip(round(np.sqrt(len(embeddings)) / 15), 2, MOST_NEIGHBOURS // 2))
+    count = int(np.clip(round(np.sqrt(len(embeddings)) / 10), 2, MOST_NEIGHBOURS))
     if len(sizes) <= count:  # nearly all the queries are alike
         return None
     positions = unit_rows(cluster_sums(projected, group_of, len(sizes)))

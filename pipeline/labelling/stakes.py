@@ -35,6 +35,6 @@ def pick_by_stake(
     if not len(queries):
         return []
     model = load_model(workspace, snapshot)
-    sureness = model.picking_probabilities(model.views(queries)).max(axis=1)
+    sureness = model.picking_probabilities(model.views(queries), corrected=True).max(axis=1)
     stakes = pool.occurrences[queries] * (LEAST_ERROR + 1 - sureness)
     return queries[np.argsort(-stakes, kind="stable")[:count]].tolist()

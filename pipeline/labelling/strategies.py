@@ -7,7 +7,7 @@ import numpy as np
 from pipeline.labelling.candidates import Candidates
 from pipeline.labelling.prototypes import pick_prototypes, prototypes_among
 
-COVERING_EXAMPLES, CLUSTERS_PER_LABEL = 100, 1.5
+COVERING_EXAMPLES, CLUSTERS_PER_LABEL = 50, 1.5
 LEAST_DOUBT = 1e-3
 CHANCES_AT_ONCE = 4_000_000
 # The shortlist narrows as labels grow: variety matters most at first, and doubt later.

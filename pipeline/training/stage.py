@@ -85,12 +85,18 @@ class TrainedModel:
         """For each query, the chance that no category applies. It is zero until "none" has been met."""
         return self.answers(queries).none
 
-    def picking_probabilities(self, views: Views) -> np.ndarray:
-        """With "none" as a last category, once it is a class, so that queries that surely have none are not asked."""
-        has_none, categories = self.classifier.decision.none_weights is not None, len(self.category_names)
+    def picking_probabilities(self, views: Views, corrected: bool = False) -> np.ndarray:
+        """With "none" as a last category, once it is a class, so that queries that surely have none are not asked.
+
+        `corrected` ones are truer, but doubt untypical queries most, and those teach little about the others.
+        """
+        classifier = self.classifier
+        if not corrected:
+            classifier = replace(classifier, decision=replace(classifier.decision, first_weights=None))
+        has_none, categories = classifier.decision.none_weights is not None, len(self.category_names)
         chances, step = np.empty((len(views), categories + has_none), np.float32), SCORES_AT_ONCE // categories
         for start in range(0, len(views), step):
-            probabilities, none, _ = self.classifier.outcome(views.take(slice(start, start + step)))
+            probabilities, none, _ = classifier.outcome(views.take(slice(start, start + step)))
             chances[start : start + step] = np.hstack([probabilities, none])[:, : chances.shape[1]]
         return chances
 
