@@ -96,7 +96,7 @@ class Desk {
 
   onClick({ target }) {
     const button = target.closest("[data-action]");
-    if (target.closest(".together")) this.openCluster(this.card.cluster);
+    if (target.closest(".together")) this.openCluster(this.seat.cards[0].cluster); // it may have come late
     if (!button) return;
     this.run(button.dataset.action);
     this.picker.input.focus({ preventScroll: true });

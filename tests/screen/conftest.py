@@ -71,6 +71,10 @@ class Person:
         self.page.get_by_label(label, exact=True).fill(text)
         self.press("Enter")
 
+    def upload(self, file, label="Text, CSV"):
+        """By the box's label, since a page's boxes appear in no fixed order."""
+        self.page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input").set_input_files(file)
+
     def choose(self, label, name):
         """In the picker, by typing the name and pressing Enter."""
         self.page.get_by_role("combobox", name=label).first.click()

@@ -177,3 +177,19 @@ def test_a_machines_answer_is_a_named_proposal(example, example_answers, serve, 
         person.label("pet")
     expect(person.page.locator(".machines")).to_contain_text("<b>oracle</b>")
     expect(person.page.locator(".machines")).to_contain_text("Taxes (70% sure)")
+
+
+def test_a_cluster_that_comes_after_the_suggestions_can_be_opened(example, serve, visit):
+    def without_clusters(route):
+        reply = route.fetch().json()
+        for card in reply["hand"]["cards"]:
+            card["cluster"] = None
+        route.fulfill(json=reply)
+
+    person = visit(serve(example.folder).url)
+    person.page.route("**/deal", without_clusters)
+    person.page.reload()
+    expect(person.page.locator(".options li").first).to_contain_text("%")
+    person.page.unroute_all(behavior="wait")
+    person.click("Label this cluster together")
+    expect(person.page.get_by_text("Tick all")).to_be_visible()

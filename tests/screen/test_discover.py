@@ -27,11 +27,15 @@ def at_proposal(person, number):
 
 def test_from_a_bare_log_to_a_categorized_download(serve, visit, log, tmp_path, example_answers, labels_of):
     person = visit(serve(tmp_path / "new").url)
-    person.page.locator("input[type=file]").first.set_input_files(log)
+    person.upload(log)
     expect(person.button("Find categories")).to_be_enabled()
     person.click("Find categories")
+    at_proposal(person, 1)
+    person.enter("How many", "30")  # enough for the example's 20 topics, after some are dismissed and merged
+    expect(person.button("Accept all 30")).to_be_visible()
     first = at_proposal(person, 1).input_value()
     project = Project(tmp_path / "new")
+    person.page.get_by_text("Proposal 1 of").click()  # takes the keys from the box
     person.press("a")
     at_proposal(person, 2)
     assert names(project) == [first] and "\\" in first and not labels_of(project)

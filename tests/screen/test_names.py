@@ -57,7 +57,7 @@ def test_an_uploaded_label_file_is_stored_under_the_persons_name(tiny, serve, vi
     person.page.get_by_text("Labels", exact=True).click()
     person.waits()
     file = {"name": "mine.csv", "mimeType": "", "buffer": b"query,category\ntennis shoes,Sports\\Tennis\n"}
-    person.page.locator("input[type=file]").first.set_input_files(file)
+    person.upload(file)
     person.click("Import")
     person.sees("labels: mine.csv")
     assert stored(tiny, "Ann") == {"tennis shoes": ("Sports\\Tennis",)}

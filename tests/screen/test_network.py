@@ -81,9 +81,7 @@ def test_two_people_label_from_another_host_directly_and_through_tls(example, ho
     assert (stored(example), stored(example, "Bob")) == ({first: ("Home\\Pets",)}, {second: ("Money\\Taxes",)})
 
     person.open("Data")
-    page.locator("input[type=file]").first.set_input_files(
-        {"name": "more.txt", "mimeType": "", "buffer": b"one more\n"}
-    )
+    person.upload({"name": "more.txt", "mimeType": "", "buffer": b"one more\n"})
     person.click("Import")
     person.sees("queries: more.txt")
     person.click("Export the labels")

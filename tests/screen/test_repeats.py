@@ -117,9 +117,7 @@ def test_a_double_click_on_any_other_button_that_writes_has_one_effect(example, 
     twice(person, "Add these", "Added", categories=2)
 
     person.open("Data")
-    page.locator("input[type=file]").first.set_input_files(
-        {"name": "more.txt", "mimeType": "", "buffer": b"one more\n"}
-    )
+    person.upload({"name": "more.txt", "mimeType": "", "buffer": b"one more\n"})
     twice(person, "Import", imports=1)
     twice(person, "Undo this import")
     twice(person, "Cancel")

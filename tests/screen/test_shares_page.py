@@ -16,7 +16,7 @@ def test_a_dated_log_comes_back_with_categories_and_gives_shares_by_month(exampl
     person = visit(serve(example.folder).url)
     page = person.page
     person.open("Data")
-    page.locator("input[type=file]").first.set_input_files(log)
+    person.upload(log)
     person.sees("dog food")
     person.waits()
     person.click("Import")

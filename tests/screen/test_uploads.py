@@ -7,10 +7,6 @@ from pipeline import Project
 REPORT = "Haku;Maa;Näytöt;Klikit\nski poles;FI;3;90\nbean stew;SE;8;240\n"
 
 
-def upload(person, path, place=0):
-    person.page.locator("input[type=file]").nth(place).set_input_files(path)
-
-
 def pick(person, title, option, place=0):
     person.waits()
     person.page.get_by_role("combobox", name=title).nth(place).click()
@@ -27,14 +23,14 @@ def test_each_file_is_shown_as_read_and_has_lists_of_its_own(tmp_path, serve, vi
     queries.write_text(REPORT, encoding="utf-8")
     categories.write_text("Спорт\nЕда и напитки\n", encoding="cp1251")
     person = visit(serve(tmp_path / "new").url)
-    upload(person, queries)
+    person.upload(queries)
     sees(person, "Cannot tell which column")
     expect(person.page.get_by_text("--text-column")).to_have_count(0)
     pick(person, "Column of queries", "Haku")
     sees(person, "Took no counts")
     pick(person, "Column of counts", "Klikit")
     sees(person, "a total count of 330")
-    upload(person, categories, 1)
+    person.upload(categories, "Categories")
     sees(person, "is not UTF-8")
     pick(person, "Encoding", "cp1251", 1)
     person.sees("Спорт")
@@ -49,7 +45,7 @@ def test_the_example_leaves_the_folder_and_the_uploads_alone(tmp_path, serve, vi
     queries = tmp_path / "log.txt"
     queries.write_text("ski poles\n")
     person = visit(serve(tmp_path / "new", env=os.environ | {"TMPDIR": str(tmp_path)}).url)
-    upload(person, queries)
+    person.upload(queries)
     person.sees("ski poles")
     pick(person, "Encoder", "No encoder: words alone, nothing to download")
     person.click("Try the example instead")
@@ -66,7 +62,7 @@ def test_labels_are_stored_once_under_the_persons_name(tiny, tmp_path, serve, vi
     person = visit(serve(tiny.folder, "--labeler", "ann").url)
     person.open("Data")
     person.page.get_by_role("radiogroup", name="It holds").get_by_text("Labels", exact=True).click()
-    upload(person, labels)
+    person.upload(labels)
     sees(person, "Cannot tell which column")
     pick(person, "Column of categories", "second")
     person.press("Escape")
