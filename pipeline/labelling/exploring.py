@@ -17,7 +17,7 @@ NEW_TOPICS_SHARE = 0.25  # of the picks, at most
 
 def exploring_first(workspace: Workspace, snapshot: Snapshot, strategy: str) -> str:
     """The strategy to use now. While the log seems unlike the examples, its typical queries are asked first."""
-    on_the_log = np.isin(list(snapshot.training), np.flatnonzero(snapshot.pool.logged)).sum()
+    on_the_log = snapshot.pool.in_log(snapshot.training).sum()
     if strategy != DEFAULT_STRATEGY or on_the_log >= min(EXPLORING_LABELS, len(snapshot.training)):
         return strategy
     return "prototypes" if load_model(workspace, snapshot).classifier.decision.none_weights else strategy

@@ -178,5 +178,5 @@ def _steps(snapshot: Snapshot) -> np.ndarray:
 
 def _is_logged(snapshot: Snapshot, problem: Problem) -> np.ndarray:
     """For each label, whether a log holds its query."""
-    logged = np.isin(list(snapshot.training), np.flatnonzero(snapshot.pool.logged))
+    logged = snapshot.pool.in_log(snapshot.training)
     return np.pad(logged, (0, problem.examples.labels - len(logged)), constant_values=True)

@@ -75,6 +75,11 @@ class Pool:
         """Changes only when queries join or leave, so importing labels on known queries rebuilds no features."""
         return hashlib.blake2b(np.packbits(self.inside).tobytes().rstrip(b"\0"), digest_size=16).hexdigest()
 
+    def in_log(self, queries: Iterable[int]) -> np.ndarray:
+        """`logged` for any ids, also those of an undone import."""
+        ids = np.fromiter(queries, np.int64)
+        return np.append(self.logged, False)[ids.clip(max=len(self.logged))]
+
     def holds(self, queries: np.ndarray) -> np.ndarray:
         held = queries < len(self.inside)
         held[held] = self.inside[queries[held]]

@@ -73,9 +73,8 @@ class Evidence:
 
     @cached_property
     def labels_on_the_log(self) -> int:
-        pool = self.model.snapshot.pool
-        log = np.flatnonzero(pool.logged) if pool.logged.any() else pool.queries
-        return int(np.isin(list(self.model.snapshot.training), log).sum())
+        pool, labelled = self.model.snapshot.pool, np.fromiter(self.model.snapshot.training, np.int64)
+        return int((pool.in_log(labelled) if pool.logged.any() else pool.holds(labelled)).sum())
 
     @cached_property
     def _quiet_model(self) -> TrainedModel:
