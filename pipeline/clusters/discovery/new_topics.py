@@ -71,7 +71,10 @@ def new_topics(workspace: Workspace, snapshot: Snapshot) -> NewTopics:
     """New means imported after half of the labels had been given."""
     labels = snapshot.labels
     times = sorted(labels.entries[labels.live(query)[0][0]].time for query in snapshot.training)
-    first = snapshot.pool.first_after(times[len(times) // 2]) if times else 0
+    if not times:
+        return NewTopics([])
+    halfway = times[len(times) // 2]
+    first = snapshot.pool.first_after(halfway)
     if not first or np.count_nonzero(snapshot.pool.logged[first:]) < GROUP_SIZE or not snapshot.taxonomy.active:
         return NewTopics([])
     sample, stamp = load_sample(workspace, snapshot), f"{snapshot.stamps['features']} {first}"
@@ -83,7 +86,7 @@ def new_topics(workspace: Workspace, snapshot: Snapshot) -> NewTopics:
     groups, model, topics = nearest_row(sample.views.geometry[rows], centres), load_model(workspace, snapshot), []
     for number in np.setdiff1d(found.topics[groups], [-1]):
         inside = rows[found.topics[groups] == number]
-        if topic := _unclaimed(model, inside, np.flatnonzero(found.topics == number), times[len(times) // 2]):
+        if topic := _unclaimed(model, inside, np.flatnonzero(found.topics == number), halfway):
             topics.append(topic)
     topics.sort(key=lambda topic: -snapshot.pool.occurrences[topic.members].sum())
     return NewTopics(topics, first, centres)

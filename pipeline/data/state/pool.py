@@ -77,13 +77,10 @@ class Pool:
 
     def in_log(self, queries: Iterable[int]) -> np.ndarray:
         """`logged` for any ids, also those of an undone import."""
-        ids = np.fromiter(queries, np.int64)
-        return np.append(self.logged, False)[ids.clip(max=len(self.logged))]
+        return _flags_of(self.logged, np.fromiter(queries, np.int64))
 
     def holds(self, queries: np.ndarray) -> np.ndarray:
-        held = queries < len(self.inside)
-        held[held] = self.inside[queries[held]]
-        return held
+        return _flags_of(self.inside, queries)
 
     def has(self, query: int) -> bool:
         return query < len(self.inside) and bool(self.inside[query])
@@ -120,6 +117,13 @@ class Pool:
     def lottery(self, seed: int, draw: int = SAMPLE_DRAW) -> np.ndarray:
         """A number in (0, 1] for each of `queries`, which stays the same as the pool grows."""
         return 1 - np.random.default_rng([seed, draw]).random(len(self.counts))[self.queries]
+
+
+def _flags_of(by_id: np.ndarray, queries: np.ndarray) -> np.ndarray:
+    """False for an id past the end."""
+    flags = queries < len(by_id)
+    flags[flags] = by_id[queries[flags]]
+    return flags
 
 
 def read_pool(work: WorkTransaction) -> Pool:
